@@ -8,9 +8,48 @@ import pytest
 from tests.live.model import SUMMARY
 from tests.live.steps import edit, read, say, shell, write
 
+# Each shows "mind the gap" to the user and sends the agent back once with "try again".
+PI_EXTENSION = """
+export default (pi) => {
+  let sent = false;
+  pi.on("agent_settled", (_, context) => {
+    if (sent) return;
+    sent = true;
+    context.ui.notify("mind the gap");
+    setTimeout(() => pi.sendUserMessage("try again"), 200);
+  });
+};
+"""
+OPENCODE_PLUGIN = """
+let sent = false;
+export const Plugin = async ({ client }) => ({
+  event: async ({ event }) => {
+    if (event.type !== "session.idle" || sent) return;
+    sent = true;
+    await client.tui.showToast({ body: { message: "mind the gap", variant: "info" } });
+    const parts = [{ type: "text", text: "try again" }];
+    await client.session.promptAsync({ path: { id: event.properties.sessionID }, body: { parts } });
+  },
+});
+"""
 
-def hook_that_prints(event, reply):
-    return {"hooks": {event: [{"hooks": [{"type": "command", "command": f"echo {shlex.quote(json.dumps(reply))}"}]}]}}
+
+def add_hook_that_replies_once(host, event, reply):
+    command = f"test -e replied || {{ touch replied; echo {shlex.quote(json.dumps(reply))}; }}"
+    file = ".codex/hooks.json" if host.name == "codex" else ".claude/settings.json"
+    host.put(host.home / file, {"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
+
+
+def add_follow_up(host):
+    if host.name == "pi":
+        host.put(host.home / ".pi/agent/extensions/follow.ts", PI_EXTENSION)
+    elif host.name == "opencode":
+        host.put(host.home / ".config/opencode/plugins/follow.js", OPENCODE_PLUGIN)
+    else:
+        reply = {"decision": "block", "reason": "try again", "systemMessage": "mind the gap"}
+        add_hook_that_replies_once(host, "Stop", reply)
+    if host.name == "codex":
+        host.trust_hooks()
 
 
 def test_two_turns_share_a_session_and_reach_the_disk(host):
@@ -26,16 +65,25 @@ def test_two_turns_share_a_session_and_reach_the_disk(host):
     assert "Changed the file." in transcript
 
 
-@pytest.mark.hosts("claude-code", "pi", "opencode")
+def test_a_turn_takes_in_its_follow_up_and_its_notices(host):
+    host.interactive = True
+    add_follow_up(host)
+    _, follow_up = host.prompt("Begin", [say("Finished."), say("Finished again.")])
+    assert "try again" in follow_up
+    assert host.user_saw("mind the gap")
+
+
 def test_a_compaction_is_told_apart_from_the_agents_loop(host):
+    host.interactive = True
     host.prompt("Begin", [shell("echo hello"), say("Said hello.")])
     assert host.command("/compact") == []
     assert host.summary_requests
     assert SUMMARY in host.prompt("Go on")[0]
 
 
-@pytest.mark.hosts("pi", "opencode")
+@pytest.mark.hosts("pi", "codex", "opencode")
 def test_a_users_shell_command_runs_without_the_model(host):
+    host.interactive = True
     assert host.user_shell("touch made") == []
     assert (host.project / "made").exists()
 
@@ -43,7 +91,7 @@ def test_a_users_shell_command_runs_without_the_model(host):
 @pytest.mark.hosts("codex")
 def test_codex_runs_a_hook_only_once_it_is_trusted(host):
     context = {"hookEventName": "UserPromptSubmit", "additionalContext": "from the hook"}
-    host.put(host.home / ".codex/hooks.json", hook_that_prints("UserPromptSubmit", {"hookSpecificOutput": context}))
+    add_hook_that_replies_once(host, "UserPromptSubmit", {"hookSpecificOutput": context})
     host.prompt("Begin")
     assert not host.model_saw("from the hook")
     host.trust_hooks()

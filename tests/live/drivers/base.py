@@ -31,6 +31,7 @@ class Host(Workspace, ABC):
         super().__init__()
         self.model = ScriptedModel()
         self.flags = []  # more arguments for the host's command line
+        self.interactive = False  # Codex only: set it to see hook messages, or to use `command` and `user_shell`
         self.events = []  # all that the host reported, in its own format
         self.shown = []  # notices for the user: warnings, reasons for a block, status text, command output
         self.asked = []  # questions put to the user
@@ -70,11 +71,11 @@ class Host(Workspace, ABC):
         return self._turn(self._send_prompt, text, steps)
 
     def command(self, line, steps=()):
-        """Type a slash command, such as `/compact`. Codex has none outside its terminal interface."""
+        """Type a slash command, such as `/compact`. Codex has only that one."""
         return self._turn(self._send_command, line, steps)
 
     def user_shell(self, command):
-        """Type `!command`. Only pi and OpenCode offer that outside their terminal interface."""
+        """Type `!command`. Claude Code offers that only in its terminal interface."""
         return self._turn(self._send_shell, command, ())
 
     @abstractmethod
@@ -135,12 +136,18 @@ class Host(Workspace, ABC):
         """Start a host that speaks JSON Lines, unless it is running."""
         self._child = self._child or Child([self.program(), *arguments, *self.flags], self, self._receive)
 
+    def _exchange(self, message, is_answer):
+        """Send a message to the running host, and return the first later event that answers it."""
+        seen = len(self.events)
+        self._child.send(message)
+        return self.wait_for(lambda: next(filter(is_answer, self.events[seen:]), None))
+
     def _receive(self, line):
         if line.startswith("{"):
             event = json.loads(line)
             self._last_event_at = time.monotonic()
-            self.events.append(event)
             self._observe(event)
+            self.events.append(event)
 
     def _last_words(self):
         events = "\n".join(json.dumps(event)[:300] for event in self.events[-8:])
@@ -148,9 +155,6 @@ class Host(Workspace, ABC):
 
     def _newest(self, pattern):
         return max(self.home.glob(pattern), key=lambda path: path.stat().st_mtime)
-
-    def _send_command(self, line):
-        raise NotImplementedError(f"{self.name} takes slash commands only in its terminal interface")
 
     def _send_shell(self, command):
         raise NotImplementedError(f"{self.name} takes a user's shell command only in its terminal interface")
@@ -161,6 +165,9 @@ class Host(Workspace, ABC):
 
     @abstractmethod
     def _send_prompt(self, text): ...
+
+    @abstractmethod
+    def _send_command(self, line): ...
 
     @abstractmethod
     def _observe(self, event):

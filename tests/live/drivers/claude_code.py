@@ -1,5 +1,7 @@
 """Claude Code, over stream-json."""
 
+import json
+
 from tests.live.dialects import Reply
 from tests.live.drivers.base import Host
 
@@ -36,9 +38,8 @@ class ClaudeCode(Host):
 
     def _send_prompt(self, text):
         self._start(*ARGUMENTS)
-        seen = len(self.events)
-        self._child.send({"type": "user", "message": {"role": "user", "content": text}})
-        self.wait_for(lambda: any(event["type"] == "result" for event in self.events[seen:]))
+        message = {"type": "user", "message": {"role": "user", "content": text}}
+        self._exchange(message, lambda event: event["type"] == "result")
 
     _send_command = _send_prompt
 
@@ -47,6 +48,9 @@ class ClaudeCode(Host):
             self._busy = event["state"] != "idle"
         elif event["type"] == "control_request":
             self._answer(event)
+        elif event.get("hook_event") == "SessionStart" and '"systemMessage"' in event.get("stdout", ""):
+            # The terminal shows this message as it does any hook's, but the stream has it only as raw output.
+            self.shown.append(json.loads(event["stdout"])["systemMessage"])
         elif event["type"] == "system" and (text := event.get("content") or event.get("text")):
             self.shown.append(text)
         elif event["type"] == "result" and not event["num_turns"] and event.get("result"):

@@ -1,4 +1,8 @@
-"""Codex, as one `codex exec` a turn, each resuming the last."""
+"""Codex, as one `codex exec` a turn, each resuming the last.
+
+`exec` prints nothing that a hook says to the user. With `interactive` set, the session runs on `codex app-server`,
+which does report it.
+"""
 
 import shlex
 
@@ -42,14 +46,13 @@ trust_level = "trusted"
 class Codex(Host):
     name = "codex"
     executable = "codex"
-    # The process has exited by the end of a turn, so nothing can follow.
+    # Only a Stop hook can continue a turn, and it does so before the turn is reported as over.
     quiet_seconds = follow_up_seconds = 0
 
     def _set_up(self):
         self._thread = None
         self.env |= {"CODEX_HOME": str(self.home / ".codex"), "SCRIPTED_KEY": "dummy"}
-        self._config = self.home / ".codex/config.toml"
-        self.put(self._config, CONFIG.format(url=self.model.url, project=self.project))
+        self.put(self.home / ".codex/config.toml", CONFIG.format(url=self.model.url, project=self.project))
 
     def install(self, *options):
         done = super().install(*options)
@@ -58,41 +61,66 @@ class Codex(Host):
 
     def trust_hooks(self):
         """Approve the hooks in the throwaway home, as a user would when Codex asks at start-up."""
-        self._start("app-server")
-        try:
-            self._call("initialize", clientInfo={"name": "tests", "version": "1"})
-            self._child.send({"method": "initialized"})
-            hooks = self._call("hooks/list", cwds=[str(self.project)])["data"][0]["hooks"]
-            state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}
-            self._call("config/value/write", keyPath="hooks.state", value=state, mergeStrategy="upsert")
-        finally:
-            super().end_session()
-
-    def _call(self, method, **parameters):
-        seen = len(self.events)
-        self._child.send({"id": method, "method": method, "params": parameters})
-        response = self.wait_for(lambda: next((e for e in self.events[seen:] if e.get("id") == method), None))
-        if "error" in response:
-            raise RuntimeError(f"Codex refused {method}: {response['error']}")
-        return response["result"]
+        self.end_session()
+        self._serve()
+        hooks = self._call("hooks/list", cwds=[str(self.project)])["data"][0]["hooks"]
+        state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}
+        self._call("config/value/write", keyPath="hooks.state", value=state, mergeStrategy="upsert")
+        self.end_session()
 
     def transcript(self):
         return self._newest(f".codex/sessions/**/rollout-*{self._thread or ''}.jsonl")
 
     def end_session(self):
+        super().end_session()
         self._thread = None
 
+    def _serve(self):
+        self._start("app-server")
+        self._call("initialize", clientInfo={"name": "tests", "version": "1"})
+        self._child.send({"method": "initialized"})
+
+    def _call(self, method, **parameters):
+        request = {"id": method, "method": method, "params": parameters}
+        response = self._exchange(request, lambda event: event.get("id") == method)
+        if "error" in response:
+            raise RuntimeError(f"Codex refused {method}: {response['error']}")
+        return response["result"]
+
+    def _served_turn(self, method, **parameters):
+        if not self.interactive:
+            raise NotImplementedError("`codex exec` takes only prompts: set `host.interactive = True` first")
+        if not self._child:
+            self._serve()
+            self._thread = self._call("thread/start", cwd=str(self.project))["thread"]["id"]
+        self._busy = True
+        self._call(method, threadId=self._thread, **parameters)
+
     def _send_prompt(self, text):
+        if self.interactive:
+            self._served_turn("turn/start", input=[{"type": "text", "text": text}])
+            return
         resume = ["resume", self._thread] if self._thread else []
         done = self.run(self.program(), "exec", "--json", *self.flags, *resume, "-", input=text, check=True)
         for line in done.stdout.split("\n"):
             self._receive(line)
 
+    def _send_command(self, line):
+        if line != "/compact":
+            raise NotImplementedError(f"Codex offers {line} only in its terminal interface")
+        self._served_turn("thread/compact/start")
+
+    def _send_shell(self, command):
+        self._served_turn("thread/shellCommand", command=command)
+
     def _observe(self, event):
-        if event.get("type") == "thread.started":
+        kind, details = event.get("type") or event.get("method"), event.get("params", {})
+        if kind == "thread.started":
             self._thread = event["thread_id"]
-        elif event.get("item", {}).get("type") == "error":
-            self.shown.append(event["item"]["message"])
+        elif kind == "turn/completed" and details["threadId"] == self._thread:
+            self._busy = False
+        elif kind == "hook/completed":
+            self.shown.extend(entry["text"] for entry in details["run"]["entries"] if entry["kind"] != "context")
 
     def _shell(self, command):
         # A login shell would reset PATH, and by default Codex stops waiting for a command after ten seconds.

@@ -27,9 +27,7 @@ class Pi(Host):
 
     def _request(self, kind, **fields):
         self._start("--mode", "rpc")
-        seen = len(self.events)
-        self._child.send({"type": kind, **fields})
-        response = self.wait_for(lambda: next((e for e in self.events[seen:] if e.get("command") == kind), None))
+        response = self._exchange({"type": kind, **fields}, lambda event: event.get("command") == kind)
         if not response["success"]:
             self.shown.append(response["error"])
         return response.get("data", {})

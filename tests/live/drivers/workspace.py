@@ -40,6 +40,7 @@ class Workspace:
         self.log.touch()
         self.put(self.home / ".gitconfig", GIT_CONFIG)
         self.run("git", "init", "--quiet", check=True)
+        self.run("git", "commit", "--allow-empty", "--message", "Start", check=True)
 
     def put(self, path, content):
         """Write text, or anything else as JSON. A relative path is inside the project."""
@@ -50,9 +51,8 @@ class Workspace:
 
     def run(self, *command, input="", check=False):
         """Run a command in the project, and return the completed process with its output as text."""
-        done = subprocess.run(
-            command, cwd=self.project, env=self.env, input=input, capture_output=True, encoding="utf-8", timeout=TIMEOUT
-        )
+        streams = {"input": input, "capture_output": True, "encoding": "utf-8"}
+        done = subprocess.run(command, cwd=self.project, env=self.env, timeout=TIMEOUT, check=False, **streams)
         if check and done.returncode:
             raise RuntimeError(f"{command} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done
