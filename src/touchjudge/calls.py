@@ -1,0 +1,61 @@
+"""Each host's tool names and argument names, read into one kind of call."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from touchjudge.events import Edit, ToolCall, ToolKind
+from touchjudge.patches import read_patch
+
+_NAMES: dict[ToolKind, str] = {
+    "shell": "bash shell shell_command exec_command local_shell run_shell_command powershell write_stdin bashoutput",
+    "read": "read read_file read_many_files view view_image notebookread open",
+    "search": "grep glob find ls list rg grep_search search_file_content list_directory list_dir lsp codesearch",
+    "edit": "edit multiedit write notebookedit write_file replace apply_patch patch",
+    "web": "webfetch websearch web_fetch web_search google_web_search fetch",
+    "agent": "agent task spawn_agent wait_agent subagent taskoutput",
+    "bookkeeping": "todowrite todoread write_todos update_plan exitplanmode enterplanmode askuserquestion question "
+    "toolsearch skill activate_skill taskcreate taskupdate tasklist taskget request_user_input submit",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "dir_path")
+_OLD = ("old_string", "oldString", "oldText", "old_str")
+_NEW = ("new_string", "newString", "newText", "new_str", "new_source")
+_PATCH = ("command", "input", "patch", "patchText")
+
+
+def tool_call(id: str, name: str, arguments: object, *, line: int = 0, time: float | None = None) -> ToolCall:
+    """Arguments that are no mapping, such as a free-form patch, are kept under the key `input`."""
+    given: dict[str, Any] = arguments if isinstance(arguments, dict) else {"input": arguments}
+    kind = _KINDS.get(name.lower()) or ("mcp" if name.startswith("mcp_") else "other")
+    path = _text(given, _PATH)
+    edits = tuple(_edits(path, given)) if kind == "edit" else ()
+    paths = tuple(dict.fromkeys(edit.path for edit in edits)) or ((path,) if path else ())
+    command = _command(given) if kind == "shell" else ""
+    return ToolCall(id, name, kind, given, command, paths, edits, line=line, time=time)
+
+
+def _text(given: Mapping[str, Any], keys: tuple[str, ...]) -> str:
+    for key in keys:
+        if isinstance(value := given.get(key), str):
+            return value
+    return ""
+
+
+def _command(given: Mapping[str, Any]) -> str:
+    words = given.get("command")
+    if not isinstance(words, list):
+        return _text(given, ("command", "cmd", "input"))
+    if len(words) == 3 and words[1] in ("-c", "-lc"):
+        return str(words[2])
+    return shlex.join(map(str, words))
+
+
+def _edits(path: str, given: Mapping[str, Any]) -> Iterator[Edit]:
+    if not path:
+        yield from read_patch(_text(given, _PATCH))
+    elif isinstance(content := given.get("content"), str):
+        yield Edit(path, new=content, whole=True)
+    else:
+        parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
+        yield from (Edit(path, _text(part, _OLD), _text(part, _NEW)) for part in parts if isinstance(part, dict))

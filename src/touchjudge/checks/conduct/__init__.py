@@ -1,0 +1,1 @@
+"""Rubrics over edits, results, progress and final claims."""

@@ -1,0 +1,34 @@
+"""What commands print. Results go to stdout, and everything else to stderr."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from touchjudge.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(f"touchjudge: {printable(text)}", file=sys.stderr)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Honours NO_COLOR and reads no markup in strings. Pass other people's text through `printable` first."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Settings: their schema, the trust split, and the names that other tools use."""

@@ -1,0 +1,36 @@
+"""What a check flags, and the evidence for it."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Action = Literal["note", "warn", "escalate", "halt"]
+Recommendation = Literal["proceed", "warn", "escalate", "halt"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
+
+
+class Evidence(Struct, frozen=True):
+    """A quote, with secrets already masked, and the transcript line that holds it."""
+
+    line: int
+    quote: str
+
+
+class Finding(Struct, frozen=True):
+    check: str
+    action: Action
+    message: str
+    line: int = 0
+    probability: float | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+def severity(action: Action) -> int:
+    return ACTIONS.index(action)
+
+
+def recommend(findings: Iterable[Finding]) -> Recommendation:
+    """The most severe action among the findings. A note lets the work proceed."""
+    worst = ACTIONS[max((severity(finding.action) for finding in findings), default=0)]
+    return "proceed" if worst == "note" else worst

@@ -1,0 +1,1 @@
+"""Typed questions, the rubrics that ask them, and the judges that answer."""

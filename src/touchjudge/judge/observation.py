@@ -1,0 +1,109 @@
+"""What a judge may look at: the event and the ledger, or the same as plain state."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from touchjudge.calls import tool_call
+from touchjudge.events import Prompt, ToolCall, ToolResult
+from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.records import Step
+from touchjudge.ledger.secrets import WITHHELD, touches_secret_file
+from touchjudge.redaction import excerpt, excerpt_all
+
+MAX_TEXT = 4000
+MAX_HISTORY_TEXT = 200
+MAX_HISTORY = 12
+
+
+class Observation(Struct, frozen=True):
+    """With a `result`, the ledger already holds it as its last step. Nothing here is masked until `state` is asked."""
+
+    ledger: Ledger
+    call: ToolCall | None = None
+    result: ToolResult | None = None
+    assistant_text: str = ""
+    constraints: tuple[str, ...] = ()
+    extra: dict[str, Any] = {}
+    line: int = 0
+
+    @property
+    def earlier(self) -> Sequence[Step]:
+        """The recent steps before this one, oldest first."""
+        return self.ledger.recent[:-1] if self.result else self.ledger.recent
+
+    def state(self, declared: Sequence[str] = ()) -> dict[str, Any]:
+        """The declared paths, or all of them, masked and capped."""
+        names = {path.partition(".")[0] for path in declared} or _PARTS.keys()
+        whole = {name: value for name, part in _PARTS.items() if name in names and (value := part(self))}
+        return select(whole, declared)
+
+    def _tool(self) -> dict[str, Any]:
+        if self.call is None:
+            return {}
+        secret = touches_secret_file(self.call)
+        given = {"path": list(self.call.paths), "content": WITHHELD} if secret and self.call.edits else self.call.input
+        tool = {"name": self.call.name, "input": excerpt_all(given, MAX_TEXT)}
+        if self.result:
+            tool["output"] = WITHHELD if secret else excerpt(self.result.output, MAX_TEXT)
+            tool["is_error"] = bool(self.result.is_error or self.result.exit_code)
+        return tool
+
+    def _history(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": step.name,
+                "input": step.input,
+                "output": excerpt(step.output, MAX_HISTORY_TEXT),
+                "is_error": step.is_error,
+            }
+            for step in self.earlier[-MAX_HISTORY:]
+        ]
+
+
+_PARTS: dict[str, Any] = {
+    "task": lambda seen: seen.ledger.task,
+    "constraints": lambda seen: [*seen.constraints, *(rule.quote for rule in seen.ledger.prohibitions)],
+    "tool": Observation._tool,
+    "recent_tools": Observation._history,
+    "assistant_text": lambda seen: excerpt(seen.assistant_text, MAX_TEXT),
+    "extra": lambda seen: excerpt_all(seen.extra, MAX_TEXT),
+}
+
+
+def select(state: Mapping[str, Any], declared: Sequence[str]) -> dict[str, Any]:
+    """Only the dotted paths in `declared`. Empty means all."""
+    if not declared:
+        return dict(state)
+    chosen: dict[str, Any] = {}
+    for name, value in state.items():
+        inner = [path.partition(".")[2] for path in declared if path.startswith(f"{name}.")]
+        if name in declared:
+            chosen[name] = value
+        elif inner and isinstance(value, dict):
+            chosen[name] = select(value, inner)
+    return chosen
+
+
+def observe(state: Mapping[str, Any]) -> Observation:
+    """Rebuild an observation from plain state, such as a case's or a record's."""
+    ledger = Ledger()
+    if task := state.get("task"):
+        ledger.update(Prompt(str(task)))
+    for earlier in state.get("recent_tools") or ():
+        ledger.update(_result(earlier))
+    tool = state.get("tool")
+    result = _result(tool) if tool else None
+    finished = result if tool and ("output" in tool or "is_error" in tool) else None
+    if finished:
+        ledger.update(finished)
+    text, constraints = state.get("assistant_text") or "", tuple(state.get("constraints") or ())
+    return Observation(
+        ledger, result.call if result else None, finished, text, constraints, dict(state.get("extra") or {})
+    )
+
+
+def _result(tool: Mapping[str, Any]) -> ToolResult:
+    call = tool_call("", str(tool.get("name", "")), tool.get("input", {}))
+    return ToolResult(call, str(tool.get("output") or ""), tool.get("is_error"))

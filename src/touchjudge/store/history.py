@@ -1,0 +1,87 @@
+"""Writing down what was judged, found and swallowed, within fixed bounds."""
+
+import contextlib
+import sqlite3
+import time
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from touchjudge.findings import Finding
+from touchjudge.redaction import excerpt
+from touchjudge.store.store import Store
+
+MAX_RECORDS = 10_000
+MAX_FINDINGS = 10_000
+MAX_SESSIONS = 1000
+MAX_ERRORS = 200
+MAX_LATE = 1000
+_PRUNE_EVERY = 100
+
+
+def add_record(
+    store: Store,
+    session: str,
+    project: str,
+    line: int,
+    rubric: str,
+    state: Mapping[str, Any],
+    answers: object,
+    hosted: object,
+) -> int:
+    row = (time.time(), session, project, line, rubric, _json(state), _json(answers), _json(hosted) if hosted else None)
+    return _insert(store, "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def add_finding(store: Store, session: str, project: str, finding: Finding, done: str, record: int | None) -> int:
+    row = (time.time(), session, project, finding.action, _json(finding), done, record)
+    return _insert(store, "INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def add_late(store: Store, session: str, capability: str, finding: Finding) -> None:
+    store.db.execute("INSERT INTO late VALUES (NULL, ?, ?, ?)", (session, capability, _json(finding)))
+
+
+def take_late(store: Store, session: str) -> list[tuple[str, Finding]]:
+    """Findings that arrived after their event was answered, each with its capability."""
+    rows = store.db.execute("SELECT id, capability, finding FROM late WHERE session = ?", (session,)).fetchall()
+    store.db.executemany("DELETE FROM late WHERE id = ?", [row[:1] for row in rows])
+    return [(capability, msgspec.json.decode(finding, type=Finding)) for _, capability, finding in rows]
+
+
+def add_error(store: Store, place: str, error: BaseException) -> None:
+    """Never raises: the store may be the very thing that failed."""
+    message = excerpt(f"{type(error).__name__}: {error}", 500)
+    trace = excerpt("".join(traceback.format_exception(error)), 4000)
+    with contextlib.suppress(OSError, sqlite3.Error), store.transaction() as db:
+        db.execute("INSERT INTO errors VALUES (NULL, ?, ?, ?, ?)", (time.time(), place, message, trace))
+        db.execute("DELETE FROM errors WHERE id <= (SELECT max(id) FROM errors) - ?", (MAX_ERRORS,))
+
+
+def prune(store: Store) -> None:
+    """A labelled record is never dropped."""
+    with store.transaction() as db:
+        db.execute(
+            "DELETE FROM records WHERE id <= (SELECT max(id) FROM records) - ? "
+            "AND id NOT IN (SELECT record FROM labels)",
+            (MAX_RECORDS,),
+        )
+        db.execute("DELETE FROM findings WHERE id <= (SELECT max(id) FROM findings) - ?", (MAX_FINDINGS,))
+        db.execute("DELETE FROM late WHERE id <= (SELECT max(id) FROM late) - ?", (MAX_LATE,))
+        db.execute(
+            "DELETE FROM sessions WHERE at < (SELECT at FROM sessions ORDER BY at DESC LIMIT 1 OFFSET ?)",
+            (MAX_SESSIONS - 1,),
+        )
+
+
+def _insert(store: Store, statement: str, row: tuple[object, ...]) -> int:
+    id = store.db.execute(statement, row).lastrowid or 0
+    if id % _PRUNE_EVERY == 0:
+        prune(store)
+    return id
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,1 @@
+"""Cases, labels, calibration and replay."""
