@@ -1,0 +1,77 @@
+"""What a live host provides. Each has a folder, whose `hooks.py` is a Mapper and whose `install.py` is an Installer."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from msgspec import Struct
+
+from touchjudge.errors import InputError
+from touchjudge.events import Event, Session
+from touchjudge.hosts.plan import FileChange
+from touchjudge.replies import Abilities, Reply
+
+HOSTS = ("claude-code", "pi", "codex", "opencode")
+
+
+class Incoming(Struct, frozen=True):
+    """What one payload means."""
+
+    session: Session
+    events: tuple[Event, ...] = ()
+    command: str | None = None
+    """A slash command that the user typed, without its slash."""
+
+
+class Mapper(Protocol):
+    ABILITIES: Abilities
+    LIMITS: tuple[str, ...]
+    """What this host cannot do and what happens instead, a sentence each, for `doctor`."""
+
+    def read(self, payload: Any) -> Incoming | None:
+        """None for an event that we do not use. A payload of the wrong shape may raise."""
+
+
+class HookMapper(Mapper, Protocol):
+    """A host that runs a command for each event."""
+
+    def write(self, payload: Any, incoming: Incoming, reply: Reply) -> str:
+        """What the command prints."""
+
+
+class Installation(Struct, frozen=True):
+    """What `doctor` found in one host."""
+
+    installed: bool
+    problems: tuple[str, ...] = ()
+    """Each says what is wrong and how to put it right, and makes `doctor` exit 1."""
+    notes: tuple[str, ...] = ()
+
+
+class Installer(Protocol):
+    """Plans change nothing themselves. A settings file that does not parse raises InputError."""
+
+    AFTERWARDS: str
+    """What the user has to do after an install, if anything."""
+
+    def install(self, environment: Mapping[str, str]) -> Sequence[FileChange]:
+        """Every file as it should be, whether or not it already is."""
+
+    def uninstall(self, environment: Mapping[str, str]) -> Sequence[FileChange]: ...
+
+    def examine(self, environment: Mapping[str, str]) -> Installation:
+        """Run the installed command for real, and look for the tools that we replace."""
+
+
+def mapper(host: str) -> Mapper:
+    return cast(Mapper, _module(host, "hooks"))
+
+
+def installer(host: str) -> Installer:
+    return cast(Installer, _module(host, "install"))
+
+
+def _module(host: str, name: str) -> object:
+    if host not in HOSTS:
+        raise InputError(f"unknown host {host!r}. The hosts are {', '.join(HOSTS)}.")
+    return import_module(f"touchjudge.hosts.{host.replace('-', '_')}.{name}")

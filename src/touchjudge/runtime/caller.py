@@ -1,0 +1,36 @@
+"""Who asks the engine, and what they get back."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from msgspec import Struct
+
+from touchjudge.events import Session
+from touchjudge.replies import Abilities, Reply
+
+
+class Caller(Struct, frozen=True):
+    """The environment is the session's own, since a daemon's belongs to whichever session came first."""
+
+    session: Session
+    abilities: Abilities = Abilities()
+    environment: Mapping[str, str] = {}
+
+
+class Outcome(Struct, frozen=True):
+    reply: Reply
+    pending: Sequence[Callable[[], None]] = ()
+
+    def finish(self) -> None:
+        """Do the slow work, once the host has the reply. It takes no session lock and never raises."""
+        for work in self.pending:
+            work()
+
+
+def merge(reply: Reply, later: Reply) -> None:
+    """Fold a later event's reply into `reply`."""
+    reply.context += later.context
+    reply.notices += later.notices
+    reply.findings += later.findings
+    for name in ("deny", "ask", "follow_up", "prompt_block", "compact", "focus"):
+        if (value := getattr(later, name)) is not None:
+            setattr(reply, name, value)

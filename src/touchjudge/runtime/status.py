@@ -1,0 +1,74 @@
+"""What the user is told about the supervisor itself: at session start, on request, and in a status bar."""
+
+import msgspec
+from msgspec import Struct
+
+from touchjudge import checks
+from touchjudge.checks.protocol import Context
+from touchjudge.config.schema import Settings
+from touchjudge.config.tables import CAPABILITIES
+from touchjudge.events import Session
+from touchjudge.policy import active, mode_of
+from touchjudge.runtime import switch
+from touchjudge.store.store import Store
+
+
+class LastEvent(Struct, frozen=True):
+    at: float
+    event: str
+    session: Session
+
+
+def note_event(store: Store, last: LastEvent) -> None:
+    store.set_fact(f"last-event/{last.session.host}", msgspec.to_builtins(last))
+
+
+def last_event(store: Store, host: str) -> LastEvent | None:
+    noted = store.fact(f"last-event/{host}")
+    return msgspec.convert(noted, LastEvent) if noted else None
+
+
+def modes(settings: Settings) -> dict[str, str]:
+    return {name: mode_of(settings, name) for name in CAPABILITIES}
+
+
+def uncompiled(settings: Settings) -> list[str]:
+    """The constraints that the embedded judge cannot check."""
+    if not settings.conduct.constraints:
+        return []
+    from touchjudge.ledger import constraints
+
+    return list(constraints.uncompiled(settings.conduct.constraints))
+
+
+def announcements(context: Context) -> list[str]:
+    """With the default settings there is nothing to say."""
+    settings, defaults = context.settings, modes(Settings())
+    if _switched_off(context):
+        return ["touchjudge: off for this session, until `/touchjudge on`."]
+    changed = [f"{name} is set to {mode}" for name, mode in modes(settings).items() if mode != defaults[name]]
+    said = [f"{', '.join(changed)}."] if changed else []
+    said += [*settings.notices, *settings.problems]
+    if "conduct" in active(settings) and settings.judge.backend == "embedded":
+        said += [f'the embedded judge cannot check the constraint "{text}".' for text in uncompiled(settings)]
+    return [f"touchjudge: {text}" for text in said]
+
+
+def lines(context: Context) -> list[str]:
+    if _switched_off(context):
+        return ["touchjudge is off for this session, until `/touchjudge on`."]
+    said = []
+    for name, mode in modes(context.settings).items():
+        said += [f"{name}: {mode}", *(f"  {line}" for line in checks.capability(name).status(context))]
+    return [*said, f"judge: {context.settings.judge.backend}", *context.settings.notices, *context.settings.problems]
+
+
+def bar(settings: Settings) -> str:
+    if not active(settings):
+        return "touchjudge off"
+    preventing = settings.style.prevent and mode_of(settings, "style") == "enforce"
+    return f"touchjudge {mode_of(settings, 'conduct')}, style {'on' if preventing else 'off'}"
+
+
+def _switched_off(context: Context) -> bool:
+    return context.store is not None and switch.is_off(context.store, context.session)
