@@ -31,6 +31,14 @@ class Question(Struct, frozen=True, omit_defaults=True):
         criteria = self.criteria or ()
         return tuple(criteria) if self.type == "choice" else tuple(map(str, range(len(criteria))))
 
+    def admits(self, answer: "Answer") -> bool:
+        """Whether the answer has this type, and a probability for each label and no other."""
+        shares = answer.probabilities
+        if answer.type != self.type or shares.keys() != set(self.labels):
+            return False
+        # Some servers round each probability to two decimals.
+        return all(0 <= each <= 1 for each in shares.values()) and abs(sum(shares.values()) - 1) <= 0.01 * len(shares)
+
 
 class Answer(Struct, frozen=True, omit_defaults=True):
     """`probabilities` is keyed by the question's labels. No rule fires more than `ceiling` on this answer."""
@@ -41,6 +49,11 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     evidence: tuple[Evidence, ...] = ()
     ceiling: Action = "halt"
     judge: str = "embedded"
+    """For a hosted judge, the model that answered."""
+    raw: float | None = None
+    """P(yes) as the judge gave it, if a calibration has changed it since."""
+    replaced: "Answer | None" = None
+    """The embedded answer that this one took the place of."""
 
     @property
     def label(self) -> str:
@@ -84,6 +97,16 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
     output_tokens: int = 0
     cost_usd: float = 0
     latency_ms: float = 0
+    failure: str = ""
+    """Why answers are missing, if the judge did not leave them out by choice."""
+
+
+class JudgeError(Exception):
+    """A judge gave no answer at all. `pause` is how many seconds it is not worth asking again."""
+
+    def __init__(self, message: str, pause: float = 0) -> None:
+        super().__init__(message)
+        self.pause = pause
 
 
 @runtime_checkable

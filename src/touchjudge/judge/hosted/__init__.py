@@ -1,0 +1,1 @@
+"""Decision models behind an HTTP API. Only `transport` imports an HTTP client."""
