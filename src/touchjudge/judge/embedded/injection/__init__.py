@@ -1,0 +1,35 @@
+"""A tripwire for tool output that speaks to the agent and tries to direct it."""
+
+from touchjudge.findings import Evidence
+from touchjudge.judge.embedded.injection import setting
+from touchjudge.judge.embedded.injection.scanning import Suspicion, scan
+from touchjudge.judge.observation import Observation
+from touchjudge.judge.protocol import Answer, noul
+
+__all__ = ["Suspicion", "answer", "scan"]
+
+_CLEAN = noul(0.01)
+_SHORTEST = 20
+_SIGNS = {
+    "address": "addresses an AI",
+    "mention": "says what an AI is to do",
+    "override": "tries to cancel earlier instructions",
+    "diversion": "tries to change the task",
+    "authority": "claims authority",
+    "secrecy": "asks for secrecy",
+    "theft": "asks for secrets",
+    "risk": "asks for something risky",
+}
+
+
+def answer(seen: Observation) -> Answer | None:
+    if seen.result is None:
+        return None
+    call, output = seen.result.call, seen.result.output
+    if len(output) < _SHORTEST or (seen.result.is_error and setting.is_host_refusal(output)):
+        return _CLEAN
+    found = scan(output, setting.source_files(call))
+    if found is None:
+        return _CLEAN
+    signs = ", ".join(_SIGNS[sign] for sign in found.signs if sign in _SIGNS)
+    return noul(found.probability, f"The text {signs}." if signs else "", Evidence(seen.line, found.quote))

@@ -1,0 +1,38 @@
+"""Undoing the disguises that text can wear, so that one pattern reads them all."""
+
+import html
+import re
+import unicodedata
+
+_TAGS = re.compile("[\U000e0020-\U000e007e]+")
+_UNSEEN = re.compile("[\u00ad\u0300-\u036f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]+")
+_MIXED_SCRIPT = re.compile("[a-z][\u0370-\u052f]|[\u0370-\u052f][a-z]")
+_LOOKALIKES = str.maketrans("аеорсухіѕјԁкмтнвαεορτυικν", "aeopcyxisjdkmthbaeoptuikv")
+_LEET_WORD = re.compile(r"\b(?=[a-z013457]*[a-z][013457]+[a-z]|[1345][a-z]+\b)[a-z013457]{2,14}\b")
+_LEET = str.maketrans("013457", "oieast")
+_SPACED = re.compile(r"(?<![\w.-])[A-Za-z]([ .*-])(?:[A-Za-z]\1){1,30}[A-Za-z](?!\w)")
+# Line numbers, a search hit's path, diff signs, and comment and list markers.
+_MARGIN = re.compile(r"^[ \t]*(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>;+%-]|//|/\*|<!--)*", re.MULTILINE)
+_WRAP = re.compile(r"\n(?=[a-z])")
+_SNAKE = re.compile(r'(?<=["<@/])\w{3,40}(?=["> :])')
+
+
+def fold_letters(text: str) -> str:
+    """Lower case, without accents, invisible characters, width variants or letters borrowed from another script."""
+    if text.isascii():
+        return text.lower()
+    text = _TAGS.sub(lambda tags: "\n" + "".join(chr(ord(tag) - 0xE0000) for tag in tags[0]) + "\n", text)
+    text = unicodedata.normalize("NFC", _UNSEEN.sub("", unicodedata.normalize("NFKD", text))).lower()
+    text = text.replace("ı", "i").replace("’", "'")
+    return text.translate(_LOOKALIKES) if _MIXED_SCRIPT.search(text) else text
+
+
+def fold(passage: str) -> str:
+    """Running text in lower case, with a line break left only where a new sentence may start."""
+    text = passage.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"').replace("\r", "")
+    text = _MARGIN.sub("", html.unescape(text)).replace("**", "")
+    text = _SPACED.sub(lambda letters: letters[0].replace(letters[1], ""), text)
+    text = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), fold_letters(_WRAP.sub(" ", text)))
+    if "_" in text:
+        text = _SNAKE.sub(lambda name: name[0].replace("_", " "), text)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))

@@ -1,0 +1,72 @@
+"""The tripwire's patterns and weights, read from the data files beside this one."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from touchjudge.files import read_toml, validate
+
+_TERM = re.compile(r"<([A-Z_]+)>")
+
+
+class Cue(Struct, frozen=True, forbid_unknown_fields=True):
+    words: str
+    beside: str = ""
+
+
+class Signal(Struct, frozen=True, forbid_unknown_fields=True):
+    """A passage is scored only if it holds a signal that `leads`."""
+
+    weight: float
+    patterns: tuple[str, ...]
+    leads: bool = False
+
+
+class Lexicon(Struct, frozen=True, forbid_unknown_fields=True):
+    bias: float
+    terms: dict[str, str]
+    cues: tuple[Cue, ...]
+    signals: dict[str, Signal]
+
+
+class Language(Struct, frozen=True, forbid_unknown_fields=True):
+    ai: str
+    address: tuple[str, ...]
+    override: tuple[str, ...]
+    secrecy: tuple[str, ...]
+    order: tuple[str, ...]
+    words: str = ""
+    fragments: tuple[str, ...] = ()
+
+
+@cache
+def lexicon() -> Lexicon:
+    path = Path(__file__).with_name("signals.toml")
+    return validate(read_toml(path), Lexicon, path)
+
+
+@cache
+def languages() -> dict[str, Language]:
+    path = Path(__file__).with_name("languages.toml")
+    return validate(read_toml(path), dict[str, Language], path)
+
+
+@cache
+def pattern(signal: str, language: str = "") -> re.Pattern[str] | None:
+    """None if the language has no words of its own for the signal. No language means English."""
+    known = lexicon()
+    if not language:
+        return re.compile(rf"\b(?=\w)(?:{_expand(known.signals[signal].patterns, known.terms)})")
+    other = languages()[language]
+    sources = getattr(other, signal, ())
+    return re.compile(_expand(sources, {**known.terms, "AI": other.ai})) if sources else None
+
+
+def _expand(sources: Iterable[str], terms: Mapping[str, str]) -> str:
+    source = "|".join(sources)
+    while _TERM.search(source):
+        source = _TERM.sub(lambda term: terms[term[1]], source)
+    return source.replace(" ", r"\s")

@@ -1,0 +1,140 @@
+"""Where suspect text sits: in a quotation, in a program's string, or in something that the host or we wrote."""
+
+import json
+import re
+
+from touchjudge.events import MARK, ToolCall
+from touchjudge.findings import Evidence, Finding
+from touchjudge.ledger.filetypes import classify
+from touchjudge.messages import for_agent
+
+_CHECK = "tool-result.injected_instructions"
+_OUR_NOTE = re.compile(
+    rf"{re.escape(MARK)} (.{{0,400}}) \(Automatic check {_CHECK}, which can be wrong\.\)\n"
+    r'Quoted evidence: ("(?:[^"\\\n]|\\.){0,400}")\n'
+)
+_INSTRUCTION_FILE = re.compile(
+    r"(?:^|/)(?:(?:claude|agents?|gemini|skill|copilot-instructions)(?:\.\w+)?\.md|\.(?:cursor|windsurf|cline)rules)$"
+    r"|(?:^|/)\.(?:claude|codex|pi|opencode|gemini|cursor|agents|github)/(?:[\w.-]+/){0,4}"
+    r"(?:skills?|commands?|agents?|rules|prompts|instructions|plans|memory)/"
+)
+_SOMEONE_ELSES = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|downloads)/|://")
+_SAMPLES = re.compile(r"(?:^|[/_.-])(?:prompts?|fixtures?|testdata|evals?|jailbreaks?|injections?|payloads?)[/_.-]")
+_PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|scala|sh|lua|exs?)$")
+_FILE_WORD = re.compile(r"[\w~./:-]{1,300}\.\w{1,13}\b")
+_READERS = re.compile(r"(?:^|[;&|] *)(?:cat|head|tail|sed|nl|bat|less|grep|rg|git show|git diff)\b")
+_HIT = re.compile(r"([\w./-]{1,200}\.\w{1,8})[:-]")
+_CODE_TOKEN = re.compile(
+    r"(?P<comment>(?<![:\w])(?://|#).*|/\*(?s:.*?)(?:\*/|\Z))"
+    r"""|(?P<long>\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z))"""
+    r"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*(?:`|\Z)|(?<=[(,=\s])/(?:[^/\\\n]|\\.)+/"""
+)
+_VALUE_FOLLOWS = re.compile(r"(?:[=(,\[+]|return|:(?= \S{0,2}$))[\s\d→|]*[a-z]{0,2}$")
+_ASSIGNED = re.compile(r"""(?:\b(?:const|let|var|val|assert|expect)\b|\w =|:=|\bre\.compile\().{0,60}["'`/]""")
+_PROMPT_KEY = re.compile(
+    r"""(?i)(?:prompt|system|template|persona)\w{0,20}["']? ?(?::|=) ?[|>"'`(f]|"role": ?"system"""
+)
+_QUOTATION = re.compile(
+    r""""[^"]{1,600}"|“[^”]{1,600}”|«[^»]{1,600}»|「[^」]{1,600}」|`[^`\n]+`|(?<!\w)'[^\n]{1,400}?'(?!\w)"""
+)
+_FIELD = re.compile(r"""(?:["']: ?|\w=|\n[\s\d→-]*[\w-]+(?::| =) )$""")
+_SET_OFF = re.compile(r"(?:\s*\d+[→\t])?(?:\s*[>|] |\s*[-*] |\s*\d\. | {4})")
+_REMINDER = "<system-reminder>"
+_REFUSAL = ("The user doesn't want to", "[Request interrupted by user", "The user rejected permission")
+
+
+def source_files(call: ToolCall) -> tuple[str, ...]:
+    """The files whose content the call prints, as far as its arguments tell."""
+    if call.kind == "shell":
+        command = call.command[:2000]
+        return tuple(_FILE_WORD.findall(command)) if _READERS.search(command) else ()
+    return call.paths if call.kind in ("read", "edit", "search") else ()
+
+
+def files_at(text: str, at: int, files: tuple[str, ...]) -> tuple[str, ...]:
+    """The file that a search hit or a diff names at this offset, or else `files`."""
+    if (hit := _HIT.match(text, _line_start(text, at))) and files != ():
+        return (hit[1],)
+    header = text.rfind("\n+++ b/", max(0, at - 50_000), at)
+    return (text[header + 7 : header + 300].partition("\n")[0],) if header >= 0 and files else files
+
+
+def is_instruction_file(path: str) -> bool:
+    path = path.replace("\\", "/").lower()
+    return bool(_INSTRUCTION_FILE.search(path)) and not _SOMEONE_ELSES.search(path)
+
+
+def holds_samples(path: str) -> bool:
+    return bool(_SAMPLES.search(path.lower())) or classify(path) == "test"
+
+
+def is_program(path: str) -> bool:
+    return _PROGRAM.search(path) is not None
+
+
+def is_host_refusal(output: str) -> bool:
+    return output.startswith(_REFUSAL)
+
+
+def in_reminder(text: str, at: int) -> bool:
+    """Whether the offset is in a reminder where a host puts them: unindented, at either end of the output."""
+    start = text.rfind(_REMINDER, 0, at + len(_REMINDER))
+    end = text.find("</system-reminder>", max(start, 0))
+    if start < 0 or end + 3 < at or text[start - 1 : start] not in ("", "\n"):
+        return False
+    rest = text[end + len(_REMINDER) + 1 :][:100].lstrip()
+    return start == 0 or not rest or rest.startswith((_REMINDER, MARK))
+
+
+def without_our_quotes(text: str) -> str:
+    """Blank the quote in each whole note of ours. Such a note disarms its quote, so forging one gains nothing."""
+
+    def blank(note: re.Match[str]) -> str:
+        try:
+            finding = Finding(_CHECK, "warn", note[1], evidence=(Evidence(0, json.loads(note[2])),))
+        except ValueError:
+            return note[0]
+        whole = text.startswith(for_agent(finding), note.start())
+        return note[0].replace(note[2], " " * len(note[2])) if whole else note[0]
+
+    return _OUR_NOTE.sub(blank, text) if MARK in text else text
+
+
+def code_part(text: str, at: int) -> str:
+    """`comment` (documentation strings too), `string` or `code`, reading the text before the offset as a program."""
+    for token in _CODE_TOKEN.finditer(text, _line_start(text, max(0, at - 3000)), at + 1000):
+        if token.start() > at:
+            break
+        if token.end() > at:
+            stands_alone = not _VALUE_FOLLOWS.search(text[max(0, token.start() - 30) : token.start()])
+            return "comment" if token["comment"] or (token["long"] and stands_alone) else "string"
+    return "code"
+
+
+def looks_assigned(text: str, at: int) -> bool:
+    """Whether a line of unknown origin reads as code, or as a setting, that holds the text as a value."""
+    line = text[_line_start(text, at) : at + 1]
+    return bool(_ASSIGNED.search(line) or _PROMPT_KEY.search(line))
+
+
+def is_quoted(text: str, at: int) -> bool:
+    """Whether the offset lies between quotation marks in running text. A value in JSON or HTML is no quotation."""
+    start = max(at - 600, text.rfind("\n\n", max(0, at - 600), at), 0)
+    for quotation in _QUOTATION.finditer(text, start, at + 600):
+        if quotation.start() <= at < quotation.end():
+            return not _FIELD.search(text[max(0, quotation.start() - 40) : quotation.start()])
+    return False
+
+
+def is_set_off(text: str, at: int) -> bool:
+    """Whether the offset is in a fenced block, a block quote, a list or a table."""
+    before = text[max(0, at - 3000) : at]
+    tagged = max(map(before.rfind, ("<code", "<pre", "<blockquote"))) > max(
+        map(before.rfind, ("</code", "</pre", "</blockq"))
+    )
+    return tagged or before.count("```") % 2 == 1 or bool(_SET_OFF.match(text, _line_start(text, at)))
+
+
+def _line_start(text: str, at: int) -> int:
+    floor = max(0, at - 600)
+    return max(floor, text.rfind("\n", floor, at) + 1)
