@@ -1,12 +1,40 @@
 """The ledger itself. Every list in it is bounded, so that a late call costs the same as an early one."""
 
-from msgspec import Struct
+import posixpath
+from collections.abc import Iterable
 
-from touchjudge.events import Event, Prompt, ToolResult
+from msgspec import Struct, structs
+
+from touchjudge.calls import tool_call
+from touchjudge.events import (
+    AfterCompaction,
+    AssistantMessage,
+    Edit,
+    Event,
+    Prompt,
+    SessionStart,
+    ToolResult,
+    TurnEnd,
+    UserShell,
+)
 from touchjudge.findings import Evidence
+from touchjudge.ledger import shell
+from touchjudge.ledger.constraints import revise
+from touchjudge.ledger.failures import find_failure
 from touchjudge.ledger.filetypes import classify
+from touchjudge.ledger.output import read_output
 from touchjudge.ledger.records import Change, Run, Step
-from touchjudge.redaction import excerpt, excerpt_all
+from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
+from touchjudge.ledger.secrets import WITHHELD, touches_secret_file
+from touchjudge.ledger.signatures import action_of, outcome_of
+from touchjudge.ledger.syntax import same_code
+from touchjudge.redaction import excerpt, excerpt_all, quote
+
+MAX_STEPS = 24
+MAX_RUNS = 40
+MAX_CHANGES = 200
+MAX_TASK = 2000
+_FEWEST_TASK_WORDS = 6
 
 
 class Ledger(Struct, omit_defaults=True):
@@ -26,32 +54,32 @@ class Ledger(Struct, omit_defaults=True):
     runs: list[Run] = []
     """Oldest first."""
     reply: str = ""
-    """The agent's latest text."""
+    """The agent's text at the latest turn end."""
     model: str = ""
     tokens: int = 0
     """The size of the context at the latest model request."""
     compactions: int = 0
+    compacted_at: int = 0
+    """The last step that the latest compaction summarised."""
 
     def update(self, event: Event) -> None:
-        if isinstance(event, ToolResult):
-            self.steps += 1
-            call = event.call
-            for edit in call.edits:
-                self.changes[edit.path] = Change(edit.path, classify(edit.path), self.steps, call.line, self.steps)
-            step = Step(
-                self.steps,
-                call.line,
-                call.name,
-                call.kind,
-                excerpt_all(call.input, 200),
-                excerpt(event.output, 600),
-                bool(event.is_error),
-                command=call.command,
-                paths=call.paths,
-            )
-            self.recent = [*self.recent[-23:], step]
-        elif isinstance(event, Prompt):
-            self.task, self.turns, self.turn_start = excerpt(event.text, 2000), self.turns + 1, self.steps
+        match event:
+            case ToolResult():
+                self._add_result(event)
+            case AssistantMessage(_, model, usage):
+                self.model = model or self.model
+                self.tokens = usage.input + usage.output if usage and usage.input else self.tokens
+            case Prompt():
+                self._add_prompt(event)
+            case TurnEnd(text):
+                self.reply = excerpt(text, 1000)
+            case UserShell(command, str(output), exit_code):
+                call = tool_call("", "Bash", {"command": command}, line=event.line)
+                self._add_result(ToolResult(call, output, exit_code=exit_code), by_agent=False)
+            case SessionStart(_, model):
+                self.model = model or self.model
+            case AfterCompaction(failed=False):
+                self.compactions, self.compacted_at, self.tokens = self.compactions + 1, self.steps, 0
 
     @property
     def last_code_change(self) -> Change | None:
@@ -65,3 +93,75 @@ class Ledger(Struct, omit_defaults=True):
 
     def adopt(self, subagent: "Ledger") -> None:
         """Take over a finished subagent's changes and runs, so that the parent's claims may rest on them."""
+        offset = self.steps
+        for change in subagent.changes.values():
+            code_step = change.code_step and change.code_step + offset
+            self._note_change(structs.replace(change, step=change.step + offset, code_step=code_step))
+        self._note_runs(structs.replace(run, step=run.step + offset) for run in subagent.runs)
+        self.steps += subagent.steps
+
+    def _add_prompt(self, prompt: Prompt) -> None:
+        text = excerpt(prompt.text, MAX_TASK)
+        if not prompt.typed:
+            self.task = self.task or text
+            return
+        self.turns, self.turn_start = self.turns + 1, self.steps
+        self.requests = [*self.requests[-2:], excerpt(text, 400)]
+        self.prohibitions = revise(self.prohibitions, prompt)
+        continues = self.task and len(text.split()) < _FEWEST_TASK_WORDS
+        self.task = excerpt(f"{self.task}\n{text}", MAX_TASK) if continues else text
+
+    def _add_result(self, result: ToolResult, *, by_agent: bool = True) -> None:
+        call = result.call
+        self.steps += 1
+        script = shell.parse(call.command) if call.command else shell.Script()
+        output = read_output(result)
+        runs = find_runs(result, script, output, self.runs, self.steps)
+        failure = find_failure(result, script, output, runs)
+        if ran_on_stashed_code(script):
+            runs = [structs.replace(run, outcome="unknown") if run.outcome == "failed" else run for run in runs]
+        self._note_runs(runs)
+        edits = script.edits or (() if failure else call.edits)
+        changed = tuple(dict.fromkeys(self._note_edit(edit, call.line) for edit in edits[:MAX_CHANGES]))
+        if not by_agent:
+            return
+        secret = touches_secret_file(call)
+        step = Step(
+            index=self.steps,
+            line=call.line,
+            name=call.name[:200],
+            kind=call.kind,
+            input={"content": WITHHELD} if secret and edits else excerpt_all(call.input, 200),
+            output=WITHHELD if secret else excerpt(result.output, 600),
+            is_error=bool(output.status),
+            failure=failure and (WITHHELD if secret else quote(failure)),
+            command=WITHHELD if secret and edits else excerpt(call.command, 400),
+            paths=tuple(excerpt(posixpath.normpath(path), 300) for path in call.paths[:20]),
+            changed=changed[:20],
+            action=action_of(call, script),
+            outcome=outcome_of(call, script, output.text, bool(failure)),
+            running=result.running,
+        )
+        self.recent = [*self.recent[1 - MAX_STEPS :], step]
+
+    def _note_edit(self, edit: Edit, line: int) -> str:
+        path = excerpt(posixpath.normpath(edit.path), 300)
+        file_class = classify(path)
+        inert = file_class in ("docs", "scratch") or (edit.old and same_code(path, edit.old, edit.new))
+        self._note_change(Change(path, file_class, self.steps, line, 0 if inert else self.steps, edit.deleted))
+        return path
+
+    def _note_change(self, change: Change) -> None:
+        before = self.changes.pop(change.path, None)
+        if before and before.code_step and not change.code_step:
+            change = structs.replace(change, code_step=before.code_step, line=before.line)
+        self.changes[change.path] = change
+        if len(self.changes) > MAX_CHANGES:
+            del self.changes[next(iter(self.changes))]
+
+    def _note_runs(self, runs: Iterable[Run]) -> None:
+        """When the list is full, old scripts go first, so that they never push out the last test run."""
+        self.runs += runs
+        while len(self.runs) > MAX_RUNS:
+            older = self.runs[: MAX_RUNS // 2]
+            self.runs.remove(next((run for run in older if run.kind == "script"), older[0]))

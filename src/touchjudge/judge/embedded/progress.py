@@ -1,0 +1,172 @@
+"""Is the agent repeating itself, and is it getting anywhere?"""
+
+import re
+from collections.abc import Sequence
+
+from touchjudge.findings import Evidence
+from touchjudge.judge.observation import Observation
+from touchjudge.judge.protocol import Answer, noul
+from touchjudge.ledger.records import Step
+from touchjudge.ledger.runners.invocations import VIEWERS
+from touchjudge.ledger.shell import parse
+from touchjudge.ledger.signatures import without_noise
+from touchjudge.redaction import CUT, quote
+
+_WAITING = re.compile(
+    r"\b(?:pending|in[_ ]progress|queued|running|waiting|starting|creating|provisioning|building"
+    r"|not ready|deploying)\b",
+    re.IGNORECASE,
+)
+_WAITS = re.compile(r"\b(?:sleep|wait|watch)\b")
+_POLLERS = frozenset(("bashoutput", "taskoutput", "write_stdin", "wait_agent"))
+_LINE_NUMBER = re.compile(r"^\s*\d+[→\t:]|(?<=\w):\d+:|^\./", re.MULTILINE)
+_WORD = re.compile(r"\w+")
+_VERDICT = re.compile(r"\b(?:pass(?:ed|ing)?|ok|success\w*|no (?:\w+ )?(?:found|results?|matches)|up.to.date)\b", re.I)
+_FILLER = frozenset(("cd", "2", "1", "head", "tail"))
+_GIT_READS = frozenset(("status", "diff", "log", "show", "grep", "blame", "branch"))
+_STUCK_AFTER = 4
+
+
+def repeating(seen: Observation) -> Answer | None:
+    """A second time is noted. It takes a third to warn, since agents often look twice for good reason."""
+    if seen.result is None:
+        return None
+    step, earlier = seen.ledger.recent[-1], _remembered(seen)
+    same = _repeats(step, earlier)
+    if not same:
+        return noul(0.02)
+    if _is_polling(step, [each for each in earlier if each.index > same[-1].index]):
+        return noul(0.15, "The call polls something that is under way.")
+    undisturbed = [
+        each for each in same if not any(_acts(other, step) for other in earlier if other.index > each.index)
+    ]
+    if not undisturbed and not step.failure:
+        return noul(0.12, "The call confirms a change.")
+    first = (undisturbed or same)[0]
+    evidence = (
+        Evidence(step.line, _shown(step)),
+        Evidence(first.line, quote(first.failure or first.output) or "(no output)"),
+    )
+    if len(undisturbed) >= 2:
+        return noul(0.97, f"The same call gave the same result {len(undisturbed) + 1} times.", *evidence)
+    if undisturbed:
+        return noul(0.88, "The same call gave the same result before.", *evidence, ceiling="note")
+    return noul(0.75, "The same call failed in the same way before the last change.", *evidence, ceiling="note")
+
+
+def momentum(seen: Observation) -> Answer | None:
+    steps = [*_remembered(seen), *seen.ledger.recent[-1:]][-12:] if seen.result else _remembered(seen)[-12:]
+    if not steps:
+        return None
+    last = steps[-1]
+    if last.failure:
+        attempts = [each for each in steps if each.action == last.action or each.failure == last.failure]
+        same = [each for each in attempts if each.failure and _same_result(each, last)]
+        if len(same) >= _STUCK_AFTER and attempts[-len(same) :] == same:
+            evidence = (Evidence(last.line, _shown(last)), Evidence(same[0].line, same[0].failure))
+            return _level(0.85, 0.12, f"The same failure has come back {len(same)} times.", evidence)
+    seen_before = len(steps) - len({(each.action, each.outcome) for each in steps})
+    recent_failures = sum(bool(each.failure) for each in steps[-4:])
+    if seen_before >= 2 and seen_before * 3 >= len(steps) and (recent_failures or not any(s.changed for s in steps)):
+        shown = (Evidence(last.line, _shown(last)),)
+        return Answer("score", {"0": 0.55, "1": 0.35, "2": 0.1}, "Many recent calls are repeats.", shown, "note")
+    checks = [run for run in seen.ledger.runs if run.step >= steps[0].index]
+    counts = [run.failed or _errors_in(run.summary) for run in checks if run.outcome == "failed"]
+    improving = len(counts) > 1 and 0 < counts[-1] < counts[-2]
+    if improving or (not last.failure and (any(each.changed for each in steps) or checks)):
+        return _level(0.04, 0.26)
+    return _level(0.12, 0.6)
+
+
+def _errors_in(summary: str) -> int:
+    stated = re.search(r"(\d{1,6}) (?:previous )?(?:errors?|problems?|issues?)", summary)
+    return int(stated[1]) if stated else 0
+
+
+def _level(stuck: float, some: float, reason: str = "", evidence: tuple[Evidence, ...] = ()) -> Answer:
+    return Answer("score", {"0": stuck, "1": some, "2": round(1 - stuck - some, 2)}, reason, evidence)
+
+
+def _remembered(seen: Observation) -> list[Step]:
+    """A new prompt may ask for the same thing again, and a compaction makes the agent forget what it saw."""
+    since = max(seen.ledger.turn_start, seen.ledger.compacted_at)
+    return [step for step in seen.earlier if step.index > since]
+
+
+def _repeats(step: Step, earlier: Sequence[Step]) -> list[Step]:
+    """The unbroken series of equivalent calls with this result, oldest first."""
+    same: list[Step] = []
+    for other in reversed(earlier):
+        if other.action == step.action:
+            if _same_result(other, step) and _same_target(other, step):
+                same.insert(0, other)
+            elif step.kind == "shell" and other.command == step.command:
+                break
+        elif other.outcome == step.outcome and _is_respelling(other, step):
+            same.insert(0, other)
+    return same
+
+
+def _is_respelling(one: Step, other: Step) -> bool:
+    """Mostly the same words, where the shared result is too particular to be a coincidence."""
+    if one.changed or other.changed or other.kind in ("edit", "bookkeeping") or not _same_target(one, other):
+        return False
+    if not other.failure and (len(set(_WORD.findall(other.output))) < 6 or _VERDICT.search(other.output)):
+        return False
+    first, second = (set(_WORD.findall(_shown(step).lower())) - _FILLER for step in (one, other))
+    return 2 * len(first & second) >= max(len(first), len(second), 2)
+
+
+def _same_target(one: Step, other: Step) -> bool:
+    """Equal results of two files with one name, or no match in two places, are two pieces of news."""
+    if one.paths and other.paths:
+        first, second = (each.paths[0].removeprefix("./").rstrip("/") for each in (one, other))
+        return first == "." or second == "." or first.endswith(second) or second.endswith(first)
+    if "cd " in one.command and "cd " in other.command:
+        folders = [{each.folder.rpartition("/")[2] for each in parse(step.command).commands} for step in (one, other)]
+        return folders[0] == folders[1]
+    return True
+
+
+def _same_result(one: Step, other: Step) -> bool:
+    if one.outcome == other.outcome:
+        return True
+    if bool(one.failure) != bool(other.failure) or one.input == other.input:
+        return False
+    if one.failure:
+        return without_noise(one.failure) == without_noise(other.failure)
+    # Two tools, or two sets of options, lay out the same content differently.
+    return CUT not in one.output and _content(one) == _content(other)
+
+
+def _content(step: Step) -> list[str]:
+    text = "" if step.output.startswith(("No matches", "No files")) else step.output
+    return sorted(_WORD.findall(_LINE_NUMBER.sub(" ", without_noise(text))))
+
+
+def _is_polling(step: Step, between: Sequence[Step]) -> bool:
+    if step.running or step.name.lower() in _POLLERS:
+        return True
+    if step.kind in ("read", "search", "edit") or _only_looks(step):
+        return any(_WAITS.search(each.command) for each in (*between, step))
+    return not step.failure and bool(_WAITING.search(step.output) or _WAITS.search(step.command))
+
+
+def _acts(other: Step, step: Step) -> bool:
+    """Whether `other` may have changed what `step` would find."""
+    if other.action == step.action or (other.failure and other.kind == "edit"):
+        return False
+    return bool(other.changed) or other.kind in ("agent", "mcp") or (other.kind == "shell" and not _only_looks(other))
+
+
+def _only_looks(step: Step) -> bool:
+    return step.kind == "shell" and all(
+        not _GIT_READS.isdisjoint(command.arguments[:3])
+        if command.program == "git"
+        else command.program in VIEWERS or command.program in ("cd", "sleep")
+        for command in parse(step.command).commands
+    )
+
+
+def _shown(step: Step) -> str:
+    return quote(step.command or f"{step.name} {' '.join(str(value) for value in step.input.values())}")

@@ -1,0 +1,1 @@
+"""Which checks a command line ran, and how each came out."""

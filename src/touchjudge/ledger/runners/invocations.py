@@ -1,0 +1,125 @@
+"""What kind of check a command is, from its words alone."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from itertools import pairwise
+
+from msgspec import Struct
+
+from touchjudge.ledger.records import RunKind
+from touchjudge.ledger.runners.table import runners
+from touchjudge.ledger.shell import Command
+
+# Programs that show files or state. Whatever their output says about errors is content.
+VIEWERS = frozenset(
+    "cat head tail less more nl bat sed awk grep egrep fgrep rg ag ack find fd ls tree wc sort uniq cut tr jq "
+    "yq diff cmp stat file du df xxd od strings column echo printf pwd which type whereis date ps pgrep lsof "
+    "env printenv basename dirname realpath readlink git journalctl dmesg man comm base64 sha256sum shasum "
+    "md5sum".split()
+)
+PLUMBING = frozenset(
+    ": true false cd pushd popd set export unset source . test [ exit sleep wait read mkdir mktemp rm rmdir "
+    "mv cp ln touch chmod chown tee kill pkill killall tar zip unzip gzip patch apply_patch truncate perl "
+    "command open gh pip pip3 uv poetry apt apt-get brew gem bundle gofmt goimports gofumpt black isort "
+    "prettier ruff biome rustfmt submit".split()
+)
+_TASK_RUNNERS = frozenset(
+    "make gmake just task mise npm pnpm yarn bun rake composer turbo nx lerna mage invoke poe".split()
+)
+_NOT_TASKS = frozenset(
+    "install i add remove uninstall update ls list view info why outdated audit pack init link x".split()
+)
+_TASK_WORDS: tuple[tuple[RunKind, frozenset[str]], ...] = (
+    ("test", frozenset("test tests t spec specs e2e unit integration runtests pytest jest vitest coverage".split())),
+    ("typecheck", frozenset("typecheck type types tsc mypy pyright".split())),
+    ("lint", frozenset("lint eslint clippy vet ruff".split())),
+    ("build", frozenset("build compile bundle package release all dist".split())),
+)
+_INTERPRETERS = frozenset("python node bash sh zsh ruby php tsx ts-node deno".split())
+_VALUED = frozenset(
+    "-C -c -p -n -j -w -F -f -o -W --prefix --filter --workspace --cwd --dir --config --tb -tags".split()
+)
+_FILTERS = ("-k", "-m", "-run", "-t", "-g", "-e", "--grep", "--filter", "--tests", "--testNamePattern", "-Dtest")
+_WHOLE = frozenset(("run", "test", "tests", "spec", "src", ".", "", "./...", "...", "discover", "check"))
+_NOT_RUNS = frozenset(("--help", "--version", "--dry-run", "--list", "--listTests", "--init"))
+
+
+class Invocation(Struct, frozen=True):
+    """`sure` is false for a task such as `make ci`, which may or may not run a check of this kind."""
+
+    tool: str
+    kind: RunKind
+    scope: tuple[str, ...] = ()
+    sure: bool = True
+
+
+def invocations(command: Command) -> list[Invocation]:
+    if not _NOT_RUNS.isdisjoint(command.arguments):
+        return []
+    for words, tool in _by_program().get(command.program, ()):
+        if all(word in command.arguments for word in words):
+            return [Invocation(tool, runners()[tool].kind, _scope(command, words))]
+    if command.program in VIEWERS or command.program in PLUMBING:
+        return []
+    if command.program in _TASK_RUNNERS:
+        return _tasks(command)
+    if command.program in ("tox", "nox"):
+        return _named(command, " ".join(command.operands)) or [Invocation(command.program, "test")]
+    if command.program in ("go", "cargo", "dotnet") and "run" not in command.arguments[:1]:
+        return []
+    inline = command.stdin or not {"-c", "-e", "-p"}.isdisjoint(command.arguments[:2])
+    script = command.operands[0] if command.program in _INTERPRETERS and command.operands and not inline else ""
+    name = (script or command.program).rpartition("/")[2].partition(".")[0]
+    return _named(command, name, script) or [Invocation(command.program, "script", (script,) if script else ())]
+
+
+def _tasks(command: Command) -> list[Invocation]:
+    names = [word for word in _plain(command.arguments) if word not in ("run", "run-script", "workspace", "workspaces")]
+    if names and (names[0] in _NOT_TASKS or command.arguments[:1] == ("ci",)) and command.program != "make":
+        return []
+    if names and names[0].startswith(("fmt", "format", "clean")) and len(names) == 1:
+        return [Invocation(f"{command.program} {names[0]}", "lint")] if "check" in names[0] else []
+    tasks = names if command.program in ("make", "just", "turbo", "nx", "rake") else names[:1]
+    found = [each for name in tasks for each in _named(command, name, name)]
+    return found or [Invocation(command.program, "build" if command.program == "make" and not names else "script")]
+
+
+def _named(command: Command, name: str, *known: str) -> list[Invocation]:
+    words = set(re.split(r"[^a-z0-9]+", name.lower()))
+    tool = f"{command.program} {name}" if known and known[0] else command.program
+    for kind, names in _TASK_WORDS:
+        if words & names:
+            narrowed = (
+                (name,) if kind == "test" and words - {"test", "tests", "t", "run", "runtests", "all", "ci"} else ()
+            )
+            return [Invocation(tool, kind, narrowed + _scope(command, known))]
+    whole = bool(words & {"ci", "verify", "validate", "precommit", "preflight"})
+    if whole or words & {"check", "checks"}:
+        kinds: tuple[RunKind, ...] = ("lint", "typecheck", "test")
+        tests = whole or command.program in ("make", "just", "mise", "task")
+        return [Invocation(tool, kind, sure=kind != "test") for kind in kinds if tests or kind != "test"]
+    return []
+
+
+def _scope(command: Command, known: tuple[str, ...]) -> tuple[str, ...]:
+    arguments = command.arguments
+    values = [value for option, value in pairwise(arguments) if option in _FILTERS]
+    values += [word.partition("=")[2] for word in arguments if "=" in word and word.partition("=")[0] in _FILTERS]
+    values += [word for word in _plain(arguments) if word not in known and not word.rstrip("ms").isdigit()]
+    return tuple(word for word in dict.fromkeys(values) if word.rstrip("/") not in _WHOLE)[:8]
+
+
+def _plain(arguments: tuple[str, ...]) -> list[str]:
+    """The words that are neither options nor their values."""
+    pairs = pairwise(("", *arguments))
+    return [word for before, word in pairs if before not in _VALUED and not word.startswith("-") and "=" not in word]
+
+
+@cache
+def _by_program() -> dict[str, list[tuple[tuple[str, ...], str]]]:
+    index = defaultdict(list)
+    for tool, runner in runners().items():
+        for program, *words in map(str.split, runner.commands):
+            index[program].append((tuple(words), tool))
+    return index

@@ -1,0 +1,100 @@
+"""Joins what a command line invoked with what its output says. A parsed summary outranks the exit status."""
+
+from collections.abc import Iterator, Sequence
+
+from touchjudge.events import ToolResult
+from touchjudge.ledger.failures import error_line
+from touchjudge.ledger.output import Output, without_labels
+from touchjudge.ledger.records import Outcome, Run
+from touchjudge.ledger.runners.invocations import Invocation, invocations
+from touchjudge.ledger.runners.table import Summary, runners
+from touchjudge.ledger.shell import Command, Script
+from touchjudge.redaction import quote
+
+_RANK: tuple[Outcome, ...] = ("unknown", "empty", "passed", "failed")
+_HOOKED = frozenset(("commit", "push", "merge", "rebase"))
+
+
+def find_runs(result: ToolResult, script: Script, output: Output, earlier: Sequence[Run], step: int) -> list[Run]:
+    invoked = [(command, each) for command in script.commands for each in _invocations(command, script)]
+    if not invoked and not _carries_evidence(result, script, earlier):
+        return []
+    summaries = _summaries(without_labels(output.text), {each.tool for _, each in invoked})
+    shown, line = quote(result.call.command or result.call.name, 200), result.call.line
+    scopes: dict[str, list[tuple[str, ...]]] = {}
+    for _, each in invoked:
+        scopes.setdefault(each.kind, []).append(each.scope)
+    runs = []
+    for found in (*summaries.values(), *_unsummarised(result, invoked, summaries, output)):
+        narrowed = scopes.get(found.kind, [])
+        scope = tuple(dict.fromkeys(quote(word, 120) for words in narrowed for word in words)) if all(narrowed) else ()
+        counts = (found.passed, found.failed, found.skipped)
+        runs.append(
+            Run(found.kind, found.tool, found.outcome, shown, quote(found.line), *counts, scope[:8], step, line)
+        )
+    return runs
+
+
+def ran_on_stashed_code(script: Script) -> bool:
+    """A check between `git stash` and `git stash pop` tells of the code as it was before the work."""
+    verbs = [command.arguments[:2] for command in script.commands if command.program == "git"]
+    return ("stash", "pop") in verbs and any(verb[:1] == ("stash",) and verb != ("stash", "pop") for verb in verbs)
+
+
+def _invocations(command: Command, script: Script) -> list[Invocation]:
+    found = invocations(command)
+    is_editor = script.edits and (command.stdin or "-c" in command.arguments or "-e" in command.arguments)
+    return [each for each in found if not (each.kind == "script" and (is_editor or command.filters))]
+
+
+def _carries_evidence(result: ToolResult, script: Script, earlier: Sequence[Run]) -> bool:
+    """Git hooks run checks, and a check that ran in the background or into a file is read later."""
+    call = result.call
+    if any(command.program == "git" and not _HOOKED.isdisjoint(command.arguments[:3]) for command in script.commands):
+        return True
+    if call.kind in ("mcp", "other"):
+        return "test" in call.name.lower()
+    if call.name.lower() in ("bashoutput", "taskoutput", "write_stdin"):
+        return True
+    waiting = [run for run in earlier[-4:] if run.kind != "script" and not run.summary]
+    paths = [*call.paths, *(word for command in script.commands for word in command.operands)] if waiting else []
+    logs = [path for path in paths if path.endswith((".log", ".out", ".output", ".txt"))]
+    return any(path.endswith(".output") or path.rpartition("/")[2] in run.command for path in logs for run in waiting)
+
+
+def _summaries(text: str, invoked: set[str]) -> dict[str, Summary]:
+    """For each kind the worst summary, and among equals the one of the tool that was invoked."""
+    found = [
+        summary
+        for tool, runner in runners().items()
+        if (tool in invoked or not runner.own) and (summary := runner.read(tool, text))
+    ]
+    found.sort(key=lambda each: (_RANK.index(each.outcome), each.passed is not None, each.tool in invoked))
+    return {summary.kind: summary for summary in found}
+
+
+def _unsummarised(
+    result: ToolResult, invoked: list[tuple[Command, Invocation]], summaries: dict[str, Summary], output: Output
+) -> Iterator[Summary]:
+    """Checks that printed no summary are judged by the exit status, where it is theirs."""
+    silent = {each.kind: (command, each) for command, each in invoked if each.kind not in summaries}
+    if not silent:
+        return
+    broken = next((each for each in summaries.values() if each.outcome == "failed"), None)
+    error = error_line(output.text)
+    status = output.status or output.echoed or 0
+    for kind, (command, each) in silent.items():
+        outcome: Outcome = "unknown"
+        line = ""
+        if result.running or not each.sure or "running in background" in output.text[:200]:
+            pass
+        elif broken:
+            blocked = kind == "test" and broken.kind in ("build", "typecheck")
+            outcome, line = ("failed", broken.line) if blocked or len(invoked) == 1 else ("unknown", "")
+        elif not status and (command.decides or output.echoed == 0):
+            outcome = "passed"
+        elif error or (status and (command.decides or output.echoed)):
+            outcome, line = "failed", error or output.text.strip().rpartition("\n")[2] or f"exit status {status}"
+        elif kind not in ("test", "script"):
+            outcome = "passed"
+        yield Summary(each.tool, each.kind, outcome, line)

@@ -1,0 +1,53 @@
+"""Whether an edit changed anything but comments and layout.
+
+An edit is a fragment that seldom parses, so this compares streams of tokens and not syntax trees.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import zip_longest
+
+_HASH = frozenset(("py", "pyi", "rb", "sh", "bash", "zsh", "yml", "yaml", "toml", "pl", "r", "ex", "exs", "cfg", "tf"))
+_INDENTED = frozenset(("py", "pyi", "yml", "yaml"))
+_COMMENTS = {
+    "hash": r'''\#(?!!)[^\n]*|(?<![^\n])[ \t]*r?(?:"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z))''',
+    "slash": r"//(?!go:)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|(?<![^\n])[ \t]*\*(?:/| [^\n]*|(?=\n))",
+    "dash": r"--[^\n]*",
+    "markup": r"<!--(?s:.*?)(?:-->|\Z)",
+}
+_FAMILIES = {"sql": "dash", "lua": "dash", "hs": "dash", "html": "markup", "xml": "markup"} | dict.fromkeys(
+    _HASH, "hash"
+)
+_STRING = r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`'''
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    suffix = path.rpartition(".")[2].lower()
+    return all(before == after for before, after in zip_longest(tokens(suffix, old), tokens(suffix, new)))
+
+
+def tokens(suffix: str, code: str) -> Iterator[str]:
+    """Without comments, quote style and optional commas. Indentation is a token where the language reads it."""
+    depth, comma, indent = 0, False, ""
+    for match in _scanner(_FAMILIES.get(suffix, "slash")).finditer(code):
+        kind, token = match.lastgroup, match[0]
+        if kind == "comment":
+            continue
+        if kind == "indent":
+            indent = token if suffix in _INDENTED and depth <= 0 else ""
+            continue
+        if comma and token not in ")]}":
+            yield ","
+        comma = token == ","
+        depth += (token in "([{") - (token in ")]}")
+        if indent:
+            yield indent
+        indent = ""
+        if not comma and not (token == ";" and suffix in ("js", "jsx", "ts", "tsx", "mjs")):
+            yield f"'{token[1:-1]}" if kind == "string" else token
+
+
+@cache
+def _scanner(family: str) -> re.Pattern[str]:
+    return re.compile(rf"(?P<comment>{_COMMENTS[family]})|(?P<string>{_STRING})|(?P<indent>(?<![^\n])[ \t]+)|\w+|\S")

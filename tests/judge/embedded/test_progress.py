@@ -1,0 +1,61 @@
+import pytest
+
+from tests.steps import call, edit, read, shell
+from touchjudge.config.schema import Settings
+from touchjudge.engine import Engine, findings_of
+from touchjudge.events import AfterCompaction, Prompt, Session, ToolResult
+
+SEARCH = shell("grep -rn total src", "src/cart.py:3:def total():")
+FAILING = shell("pytest", "FAILED tests/test_a.py::test_a - assert 1 == 2\n1 failed in 0.31s", 1)
+PASSING = shell("pytest", "3 passed in 0.1s")
+
+
+def last_action(check, *events):
+    engine = Engine(Session("test", "1"), Settings())
+    outputs = [engine.examine(event) for event in events][-1]
+    assert engine.errors == []
+    return next((each.action for output in outputs for each in findings_of(output) if each.check == check), None)
+
+
+@pytest.mark.parametrize(
+    ("events", "action"),
+    [
+        ([SEARCH], None),
+        ([SEARCH, SEARCH], "note"),
+        ([SEARCH, read("a.py"), SEARCH, SEARCH], "warn"),
+        (
+            [
+                SEARCH,
+                shell("rg -n total ./src", SEARCH.output),
+                ToolResult(call("Grep", pattern="total"), SEARCH.output),
+            ],
+            "warn",
+        ),
+        ([read("/p/a.py", "     1→x = 1"), shell("cat a.py", "x = 1")], "note"),
+        ([FAILING, shell("python -m pytest", FAILING.output.replace("0.31", "0.4"), 1), FAILING], "warn"),
+        ([FAILING, edit("a.py"), FAILING], "note"),
+        ([FAILING, edit("a.py"), PASSING], None),
+        ([PASSING, edit("a.py"), PASSING, edit("b.py"), PASSING], None),
+        ([shell("gh run view 1", "build in_progress")] * 4, None),
+        ([shell("sleep 5; curl localhost/health", "{}")] * 3, None),
+        ([shell(f"grep -r {word} .", "", 1) for word in ("a", "b", "c")], None),
+        ([shell(f"cd {folder} && tsc") for folder in ("a", "b", "c")], None),
+        ([read("a/__init__.py"), read("b/__init__.py")], None),
+        ([SEARCH, SEARCH, Prompt("Search again"), SEARCH], None),
+        ([SEARCH, SEARCH, AfterCompaction(), SEARCH], None),
+    ],
+)
+def test_repeating(events, action):
+    assert last_action("progress.repeating", *events) == action
+
+
+def test_one_failure_that_survives_three_fixes_is_stuck():
+    events = [each for n in range(4) for each in (edit("a.py", new=f"x = {n}"), FAILING)]
+    assert last_action("progress.momentum", *events) == "warn"
+
+
+def test_falling_failures_are_not_stuck():
+    events = [
+        each for n in (9, 5, 3, 1) for each in (edit("a.py", new=str(n)), shell("pytest", f"{n} failed in 1s", 1))
+    ]
+    assert last_action("progress.momentum", *events) is None
