@@ -1,0 +1,119 @@
+"""Reading one note: JSON, YAML or no front matter, then the body."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+MAX_NOTE_BYTES = 2 * 2**20
+MAX_FRONT_CHARS = 64_000
+MAX_DEPTH = 50
+
+_OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
+
+
+class Note(Struct, frozen=True):
+    """`path` is relative to the vault, and the keys of `front` are in lower case. A note with a `fault` is hidden."""
+
+    path: str
+    sha256: str = ""
+    front: dict[str, Any] = {}
+    body: str = ""
+    fault: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.field("id") or default_id(self.path)
+
+    @property
+    def title(self) -> str:
+        heading = _HEADING.search(self.body, 0, 500)
+        return self.field("title") or (heading[1].strip() if heading else Path(self.path).stem)
+
+    def field(self, key: str) -> str:
+        return next(iter(self.fields(key)), "")
+
+    def fields(self, *keys: str) -> list[str]:
+        """The plain values under these keys, whether each holds one value, a list or a mapping."""
+        values: list[Any] = [self.front.get(key) for key in keys]
+        # YAML reads an unquoted list of [[wikilinks]] as lists three deep.
+        for _ in range(3):
+            values = [item for value in values[:1000] for item in _items(value)[:1000]]
+        return [str(value).strip() for value in values if value is not None and not isinstance(value, list | dict)]
+
+
+def default_id(path: str) -> str:
+    return "md-" + hashlib.sha256(path.encode(errors="replace")).hexdigest()[:24]
+
+
+def read_note(root: Path, path: str) -> Note:
+    """Never raises: what went wrong is the note's `fault`."""
+    try:
+        with open(root / path, "rb") as file:
+            data = file.read(MAX_NOTE_BYTES + 1)
+    except OSError as error:
+        return Note(path, fault=f"cannot be read: {error.strerror}")
+    sha256 = hashlib.sha256(data).hexdigest()
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        _check_text(data, text)
+        front, body = split_front_matter(text)
+    except ValueError as error:
+        return Note(path, sha256, body=text, fault=str(error))
+    return Note(path, sha256, front, body)
+
+
+def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """Raises ValueError with the cause."""
+    opening = _OPENING.match(text)
+    if opening is None:
+        return {}, text
+    closing = _CLOSING.search(text, opening.end(), opening.end() + MAX_FRONT_CHARS)
+    if closing is None:
+        raise ValueError(f"its front matter has no closing --- line within {MAX_FRONT_CHARS:,} characters")
+    front = _parse(text[opening.end() : closing.start()])
+    if not isinstance(front, dict | None):
+        raise ValueError("its front matter is not a set of keys and values")
+    return {str(key).strip().lower(): value for key, value in (front or {}).items()}, text[closing.end() :].lstrip("\n")
+
+
+def _check_text(data: bytes, text: str) -> None:
+    if len(data) > MAX_NOTE_BYTES:
+        raise ValueError(f"larger than the limit of {MAX_NOTE_BYTES:,} bytes")
+    if "\0" in text or text.count("\ufffd") != data.count("\ufffd".encode()):
+        raise ValueError("not UTF-8 text. Save it as UTF-8.")
+    if "\n>>>>>>> " in text and "\n=======" in text and "\n<<<<<<< " in f"\n{text}":
+        raise ValueError("holds merge-conflict markers")
+
+
+def _parse(source: str) -> object:
+    try:
+        return json.loads(source)
+    except (ValueError, RecursionError):
+        pass
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        depth = 0
+        # The C loader recurses with no limit, so long input is measured first.
+        for event in yaml.parse(source, loader) if len(source) > 500 else ():
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise ValueError(f"nested more than {MAX_DEPTH} deep")
+        return yaml.load(source, loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"{getattr(error, 'problem', error)}" + (f" (its line {mark.line + 1})" if mark else "")
+        raise ValueError(f"its front matter is neither JSON nor YAML: {cause}") from error
+
+
+def _items(value: object) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+from tests.vault.vaults import put
+from touchjudge.vault.remote import holds_back
+
+BODY = "# Offer\n\nMarisol agreed to ninety thousand, starting in spring.\nDoor code 48-2113\nGörüşme çarşamba günü yapıldı\n"
+
+
+@pytest.fixture
+def root(home):
+    root = home / "my vault"
+    put(root, "people/hiring plan.md", BODY + "她同意明年春天开始工作\n", visibility="private")
+    put(root, "people/rota.md", "Support duty changes every Monday morning.")
+    put(root, "recipes/soup.md", "Simmer the lentils for twenty minutes.")
+    return root
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{root}/people/hiring plan.md",
+        "cat 'people/hiring plan.md'",
+        r"cat ~/my\ vault/people/hiring\ plan.md",
+        "cat '../my vault/recipes/../people/Hiring Plan.md'",
+        "grep -r offer '{root}'",
+        "grep -r offer people",
+        "head people/*.md",
+        "cat '{root}'/**/*.md",
+        "wc hir*.md",
+        "     3\tMarisol agreed to ninety thousand, starting in spring.",
+        "ol agreed to ninety thousand, sta [...] ",
+        "4:Door code 48-2113",
+        "it is 48-2113",
+        json.dumps(json.dumps("x\nGörüşme çarşamba günü yapıldı")),
+        json.dumps("明年春天开始"),
+    ],
+)
+def test_naming_or_quoting_a_private_note_is_held_back(root, text):
+    assert holds_back(root, text.format(root=root))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat '{root}/people/rota.md'",
+        "ls '{root}/recipes'",
+        "Support duty changes every Monday morning.",
+        "Many people agreed to the offer.",
+        "cat src/people/list.md docs/*.md **/*.md",
+        "visibility: private",
+    ],
+)
+def test_other_text_may_go(root, text):
+    assert not holds_back(root, text.format(root=root))
+
+
+@pytest.mark.parametrize(
+    ("front", "held"),
+    [
+        ({"remote_allowed": True, "sensitivity": "internal"}, False),
+        ({"remote_allowed": False}, True),
+        ({"remote_allowed": "true"}, True),
+        ({"remote_allowed": 1}, True),
+        ({"remote_allowed": None}, True),
+        ({"sensitivity": "Public"}, True),
+        ({"sensitivity": ["public"]}, True),
+        ({"tags": ["private"]}, True),
+    ],
+)
+def test_the_gate_is_strict_and_follows_edits(root, front, held):
+    assert not holds_back(root, "Simmer the lentils for twenty")
+    put(root, "recipes/soup.md", "Simmer the lentils for twenty minutes.", **front)
+    assert holds_back(root, "Simmer the lentils for twenty") == held
+
+
+@pytest.mark.parametrize(
+    ("path", "head"), [("Şifreler/a.md", ""), (".trash/a.md", "---\nprivate: true\n---\n"), ("a.md", "---\n[\n---\n")]
+)
+def test_notes_that_search_never_opens_are_covered_too(root, path, head):
+    put(root, path, head + "The spare key hangs behind the boiler.")
+    assert holds_back(root, "key hangs behind the boiler")
+
+
+def test_a_deleted_note_is_still_held_back(root):
+    assert holds_back(root, BODY)
+    (root / "people/hiring plan.md").unlink()
+    put(root, "secrets/other.md", "Nothing much.")
+    assert holds_back(root, BODY)
