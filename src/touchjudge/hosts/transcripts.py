@@ -1,0 +1,136 @@
+"""Opening a transcript of any format. The content tells the format, never the file's name."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from touchjudge.errors import InputError
+from touchjudge.events import Event, Session
+from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
+from touchjudge.hosts.codex.transcript import CodexReader
+from touchjudge.hosts.gemini.transcript import GeminiReader
+from touchjudge.hosts.mini_swe_agent.transcript import MiniSweAgentReader
+from touchjudge.hosts.opencode import database
+from touchjudge.hosts.opencode.transcript import OpenCodeReader
+from touchjudge.hosts.pi.transcript import PiReader
+from touchjudge.hosts.reader import Delegated, Reader, Returned
+from touchjudge.hosts.rows import MAX_RECORD_BYTES, Row, as_row, decode, json_lines
+from touchjudge.hosts.swe_agent.transcript import SweAgentReader
+
+READERS: tuple[type[Reader], ...] = (
+    ClaudeCodeReader,
+    CodexReader,
+    PiReader,
+    OpenCodeReader,
+    GeminiReader,
+    MiniSweAgentReader,
+    SweAgentReader,
+)
+_OPENING_LINES = 200
+
+
+class NoTranscriptError(InputError):
+    """The file can be read, but is in no format that we know."""
+
+
+class Transcript:
+    """`skipped` (broken records) and `tool_calls` are complete once `events()` has run to its end."""
+
+    def __init__(self, path: Path, kind: type[Reader], opening: list[Row], messages: list[Any] | None = None) -> None:
+        self._path, self._kind, self._opening, self._messages = path, kind, opening, messages
+        reader = self._reader()
+        self.session = Session(kind.host, reader.id or path.stem, reader.agent, reader.cwd, str(path))
+        self.skipped = self.tool_calls = 0
+
+    def events(self, *, subagents: bool = False) -> Iterator[Event]:
+        """The session's events in order. With `subagents`, `Delegated` and `Returned` come among them."""
+        for events in self._batches(self._reader()):
+            yield from events if subagents else [each for each in events if not isinstance(each, Delegated | Returned)]
+            events.clear()
+
+    def _batches(self, reader: Reader) -> Iterator[list[Event]]:
+        self.skipped = 0
+        for reader.line, row in self._records():
+            if isinstance(row, dict):
+                reader.read(row)
+            else:
+                self.skipped += 1
+            if reader.events:
+                yield reader.events
+        reader.finish()
+        self.tool_calls = reader.calls
+        yield reader.events
+
+    def _reader(self) -> Reader:
+        reader = self._kind(self._path)
+        for row in self._opening:
+            if not reader.cwd:
+                reader.describe(row)
+        return reader
+
+    def _records(self) -> Iterator[tuple[int, Any]]:
+        if self._messages is not None:
+            yield from enumerate(self._messages)
+            return
+        try:
+            with self._path.open("rb") as file:
+                yield from json_lines(file)
+        except OSError as error:
+            raise InputError(f"{self._path}: {error.strerror}") from error
+
+
+def open_transcript(path: str | os.PathLike[str]) -> Transcript:
+    """`DATABASE#SESSION` names one of OpenCode's sessions. Raises InputError for anything that is no transcript."""
+    path = Path(path)
+    try:
+        if stored := database.locate(path):
+            transcript = _from_document(path, database.export(*stored))
+        else:
+            transcript = _from_lines(path) or _from_document(path, _whole(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    if transcript is None:
+        raise NoTranscriptError(f"{path}: not a transcript of a known format")
+    return transcript
+
+
+def _from_lines(path: Path) -> Transcript | None:
+    kind: type[Reader] | None = None
+    opening: list[Row] = []
+    with path.open("rb") as file:
+        if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise NoTranscriptError(f"{path}: UTF-16 text. Save it as UTF-8.")
+        for index, (_, value) in enumerate(islice(json_lines(file), _OPENING_LINES)):
+            if index == 0 and (transcript := _from_document(path, value)):
+                return transcript
+            kind = kind or next((each for each in READERS if each.recognises(as_row(value))), None)
+            if kind and isinstance(value, dict):
+                opening.append(value)
+                (probe := kind(path)).describe(value)
+                if probe.cwd:
+                    break
+    return Transcript(path, kind, opening) if kind else None
+
+
+def _whole(path: Path) -> Any:
+    with path.open("rb") as file:
+        start = file.peek().removeprefix(codecs.BOM_UTF8).lstrip()
+        if not start.startswith((b"{", b"[")):
+            return None
+        if path.stat().st_size > MAX_RECORD_BYTES:
+            limit = f"{MAX_RECORD_BYTES >> 20} MiB"
+            raise NoTranscriptError(f"{path}: no known JSON Lines, and over the limit of {limit} for one document")
+        document = decode(file.read())
+    if document is None:
+        raise NoTranscriptError(f"{path}: not a transcript: unknown records, or JSON that is cut or nested too deeply")
+    return document
+
+
+def _from_document(path: Path, document: Any) -> Transcript | None:
+    for kind in READERS:
+        if (messages := kind.messages(document)) is not None:
+            return Transcript(path, kind, [as_row(document)], messages)
+    return None
