@@ -59,6 +59,8 @@ class Spool(Effect, frozen=True):
 
     path: str
     text: str
+    receipt: str = ""
+    """Added to the refusal whose text the file keeps."""
 
 
 class Entry(Effect, frozen=True):

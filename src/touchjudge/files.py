@@ -25,16 +25,16 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, limit: int = MAX_BYTES) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(read_text(path, limit))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, limit: int = MAX_BYTES) -> Any:
     try:
-        return msgspec.json.decode(read_text(path))
+        return msgspec.json.decode(read_text(path, limit))
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from error
 

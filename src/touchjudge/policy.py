@@ -112,6 +112,8 @@ class Policy:
                 self.reply.focus = text
             case Spool():
                 self.spools.append(effect)
+                if effect.receipt and self.reply.deny:
+                    self.reply.deny += f"\n{effect.receipt}"
             case FollowUp(text, key, cooldown):
                 rested = time.time() - self.budget.followed_at.get(key, 0) >= cooldown
                 if rested and self.reply.follow_up is None and self._follow_up(f"{MARK} {text}"):

@@ -39,6 +39,10 @@ class Context(Struct):
     def ledger(self) -> "Ledger":
         return self.state.ledger
 
+    @property
+    def auditing(self) -> bool:
+        return self.patience is None
+
 
 class Check(Struct, frozen=True):
     """`run` gets each event of the listed types. It never acts, prints or exits. An audit runs the `audited` ones."""

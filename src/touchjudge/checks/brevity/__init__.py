@@ -1,0 +1,1 @@
+"""Length limits on prompts and shell commands."""

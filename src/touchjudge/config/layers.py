@@ -1,0 +1,93 @@
+"""Settings being built up from their sources. A bad value is ignored alone, and named in `problems`."""
+
+from pathlib import Path
+from typing import Any
+
+from touchjudge.config import fields
+from touchjudge.config.schema import Settings
+from touchjudge.config.tables import MODES
+from touchjudge.errors import InputError
+from touchjudge.files import read_json, read_toml
+from touchjudge.redaction import quote
+
+MAX_FILE_BYTES = 256 * 1024
+_ADDED_UP = ("conduct.constraints", "conduct.skip", "locked")
+
+
+class Layers:
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        self.sources: dict[str, str] = {}
+        self.notices: list[str] = []
+        self.problems: list[str] = []
+
+    def read(self, path: Path) -> dict[str, Any]:
+        """A missing file is empty, and so is one that cannot be read, which is a problem."""
+        try:
+            if not path.is_file():
+                return {}
+            document = (read_json if path.suffix.lower() == ".json" else read_toml)(path, MAX_FILE_BYTES)
+        except (InputError, OSError) as error:
+            self.problems.append(f"{error} (the file is ignored)")
+            return {}
+        if isinstance(document, dict):
+            return document
+        self.problems.append(f"{path}: not a JSON object (the file is ignored)")
+        return {}
+
+    def trust(self, name: str, given: Any, source: str) -> None:
+        """Take a value from the user's own files or environment."""
+        if (value := self._checked(name, given, source)) is not None:
+            self._set(name, value, source)
+
+    def distrust(self, name: str, given: Any, source: str) -> None:
+        """Take a value from a project's file, which may only add constraints, skip rubrics or lower a mode."""
+        table, _, key = name.partition(".")
+        if key != "mode" and name not in ("conduct.constraints", "conduct.skip"):
+            self._refuse(name, source, "a project's file can only add constraints, skip rubrics or lower a mode")
+            return
+        value = self._checked(name, given, source)
+        current = self.values.get(name, getattr(getattr(Settings(), table, None), key, None))
+        if not value or value == current:
+            return
+        if key == "mode" and MODES.index(value) > MODES.index(current):
+            self.notices.append(f"{source} asks for {table} in {value}, but only you can raise a mode from {current}.")
+        elif key != "constraints" and table in self.values.get("locked", ()):
+            self.notices.append(f"{source} tried to weaken {table}, which you have locked.")
+        else:
+            if key == "mode":
+                self.notices.append(f"{source} lowers {table} from {current} to {value}.")
+            elif key == "skip":
+                self.notices.append(f"{source} skips {quote(', '.join(value))}.")
+            self._set(name, value, source)
+
+    def settings(self, root: Path, project: Path) -> Settings:
+        tables: dict[str, Any] = {
+            table: kind(
+                **{name.partition(".")[2]: value for name, value in self.values.items() if name.startswith(f"{table}.")}
+            )
+            for table, kind in fields.tables().items()
+        }
+        return Settings(
+            **tables,
+            locked=self.values.get("locked", ()),
+            root=str(root),
+            project=str(project),
+            sources=self.sources,
+            notices=tuple(self.notices),
+            problems=tuple(self.problems[:20]),
+        )
+
+    def _checked(self, name: str, given: Any, source: str) -> Any:
+        try:
+            return fields.convert(name, given)
+        except ValueError as error:
+            return self._refuse(name, source, str(error))
+
+    def _refuse(self, name: str, source: str, why: str) -> None:
+        self.problems.append(f"{source}: `{quote(name, 80)}` is ignored: {quote(why)}")
+
+    def _set(self, name: str, value: Any, source: str) -> None:
+        if name in _ADDED_UP and name in self.values:
+            value, source = tuple(dict.fromkeys(self.values[name] + value)), f"{self.sources[name]}, {source}"
+        self.values[name], self.sources[name] = value, source
