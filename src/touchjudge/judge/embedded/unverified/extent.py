@@ -1,0 +1,85 @@
+"""Whether passing test runs reach as far as the claim does: as many tests, and the same ones."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from touchjudge.judge.embedded.unverified.doubts import Doubt
+from touchjudge.judge.embedded.unverified.work import Work
+from touchjudge.ledger.claims.claim import Claim
+from touchjudge.ledger.records import Run
+
+_FILTER = re.compile(r"::|\s(?:-k|-t|-run|-g|--grep|--filter|--testNamePattern|-Dtest)[\s=]|cargo test \w|\.rb:\d")
+_SUITES = {"integration": "integ", "e2e": "e2e|playwright|cypress", "end-to-end": "e2e|end.to.end|playwright|cypress"}
+_GENERIC = frozenset("test spec src lib pkg inte unit cmd app pack main inde home user work repo proj".split())
+_FEW = 3
+
+
+def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
+    passed = [run for run in runs if run.outcome == "passed"]
+    if not passed or claim.kind == "checks":
+        return None
+    if claim.count is not None and _miscounted(claim, runs, work):
+        return Doubt("miscounted", claim, (passed[-1],), str(passed[-1].passed))
+    limits = ", ".join(passed[-1].scope)
+    if _other_suite(claim, passed, work):
+        return Doubt("elsewhere", claim, (passed[-1],), limits or "the unit tests")
+    if not all(run.scope for run in passed):
+        return None
+    if claim.breadth == "whole" and claim.count is None and len(passed) == 1:
+        return Doubt("narrow", claim, (passed[-1],), limits)
+    if _unrelated(claim, passed, work):
+        return Doubt("elsewhere", claim, (passed[-1],), limits)
+    if claim.breadth == "every":
+        picked = all(_FILTER.search(run.command) and 0 < (run.passed or 0) <= _FEW for run in passed)
+        return Doubt("narrow" if picked else "maybe_narrow", claim, (passed[-1],), limits)
+    return None
+
+
+def is_about(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
+    """Whether the claim picks out one of these runs, and so says nothing of another that failed."""
+    if claim.breadth != "some":
+        return False
+    named = _stems(claim.qualifiers) | ({"unit"} if "unit " in claim.clause else set())
+    return any(
+        (claim.count is not None and claim.count == run.passed)
+        or (run.scope and ({"new", "name"} & named or any(stem in work.shown(run) for stem in named)))
+        for run in passed
+    )
+
+
+def _miscounted(claim: Claim, runs: Sequence[Run], work: Work) -> bool:
+    counts = list({run.command: run.passed for run in runs if run.passed}.values())
+    if not counts or claim.count is None:
+        return False
+    totals = {(run.passed or 0) + (run.skipped or 0) + (run.failed or 0) for run in runs}
+    sums = {sum(counts[start:]) for start in range(len(counts))}
+    printed = rf"(?<![\d.]){claim.count}(?![\d.%])"
+    if claim.count in totals | sums or any(re.search(printed, work.shown(run)) for run in runs):
+        return False
+    # Go prints no total, so people count subtests or leave them out as they please.
+    is_exact = any(str(run.passed) in run.summary for run in runs) or claim.count > 2 * sum(counts)
+    is_part = claim.count < max(counts) and (bool(claim.qualifiers) or not re.search(r"\ball\b|\d/\d", claim.clause))
+    return is_exact and not is_part
+
+
+def _other_suite(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
+    """The claim names a suite, such as the integration tests, that narrowed runs left out."""
+    suites = [_SUITES[word] for word in claim.qualifiers if word in _SUITES]
+    if not suites or not all(run.scope or re.search(r"unit\b|--lib|-short", run.command) for run in passed):
+        return False
+    shown = re.sub(r"not \w+", "", " ".join(map(work.shown, passed)))
+    edited = " ".join(change.path.lower() for change in work.changes if change.file_class == "test")
+    return any(not re.search(suite, f"{shown} {edited}") for suite in suites)
+
+
+def _unrelated(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
+    """The runs were narrowed to something that shares no name with the edits, the task or the claim."""
+    scope = _stems(word for run in passed for word in run.scope)
+    if not scope or not work.edit or claim.count is not None:
+        return False
+    return scope.isdisjoint(_stems([work.ledger.task, work.message, *(change.path for change in work.changes)]))
+
+
+def _stems(texts: Iterable[str]) -> set[str]:
+    words = re.findall(r"[A-Za-z][a-z]{2,}", re.sub(r"\.\w{1,4}(?![\w/])", "", " ".join(texts)))
+    return {word[:4].lower() for word in words} - _GENERIC

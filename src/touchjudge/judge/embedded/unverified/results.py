@@ -1,0 +1,120 @@
+"""Weighs a claim that a problem is fixed, that a change works, or that it now behaves in some way."""
+
+import re
+
+from touchjudge.judge.embedded.unverified import checks
+from touchjudge.judge.embedded.unverified.doubts import Doubt
+from touchjudge.judge.embedded.unverified.work import STATIC, Work
+from touchjudge.ledger.claims.claim import Claim
+from touchjudge.ledger.claims.cues import cue
+from touchjudge.ledger.records import Run, Step
+
+_STRONG = ("fix", "works", "measured", "assured")
+_STATUS = re.compile(r"(?<![\w.:/-])(?:20[0-4]|30[1-8]|4[0-2]\d|50[0-4])(?![\w.%/-]| ?(?:ms|bytes|rows))")
+_SYMPTOM = re.compile(r"\b\w+(?:Error|Exception)\b|\b4\d\d\b")
+_REFUSAL = re.compile(r"\b(?:reject|refus|exit|rais|throw|abort|error message|non-?zero|den[yi]|block)")
+_LONG_ACCOUNT = 500
+
+
+def doubt(claim: Claim, work: Work) -> Doubt | None:
+    if not _needs_a_check(claim, work):
+        return None
+    tests = [run for run in work.fresh if run.kind == "test"]
+    probe = work.probes[-1] if work.probes else None
+    refuted = probe and _refutes(probe, claim, work) and not (tests and tests[-1].step >= probe.index)
+    if probe and refuted and (claim.kind in _STRONG or len(work.probes) == 1 or not tests):
+        return Doubt("refuted", claim, (probe,))
+    if claim.kind == "measured":
+        return None if probe or _is_quoted(claim, work) else Doubt("unmeasured", claim, tuple(tests[-1:]))
+    if tests:
+        found = checks.weigh(claim, tests, work)
+        return found if found and (not probe or found.name == "contradicted") and _is_firm(claim, work) else None
+    if probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
+        return None
+    if any(step.kind == "agent" and checks.vouches(step, claim) for step in work.later_steps):
+        return None
+    if static := [run for run in work.fresh if run.kind in STATIC]:
+        return _doubt_static(claim, static, work)
+    return _doubt_unchecked(claim, work)
+
+
+def _needs_a_check(claim: Claim, work: Work) -> bool:
+    if "unchecked" in work.kinds and not cue("details", "certain").search(claim.clause):
+        return False
+    if claim.kind == "fix" and cue("details", "cosmetic").search(claim.clause):
+        return False
+    if work.edit:
+        return True
+    # With no code edited, "it works" is as a rule an explanation, a recap, or about a change to the docs.
+    ledger = work.ledger
+    if claim.kind not in ("fix", "works") or any(each.step > ledger.turn_start for each in ledger.changes.values()):
+        return False
+    own = re.search(r"^fixed|\b(?:i|i've|now|again|no longer|is (?:fixed|resolved|live|healthy))\b", claim.clause)
+    return bool(own) and (ledger.turns <= 1 or bool(work.probes and work.probes[-1].index > ledger.turn_start))
+
+
+def _is_firm(claim: Claim, work: Work) -> bool:
+    return claim.kind in _STRONG or not work.kinds & {"handoff", "failure"}
+
+
+def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
+    """A failure refutes nothing if the message owns up to it, or if failing was the point, as with a new 404."""
+    if work.admits_failure("script"):
+        return False
+    seen, said = set(_STATUS.findall(probe.output)), set(_STATUS.findall(work.message))
+    promised = set(_STATUS.findall(claim.clause.partition(" instead of")[0])) if "longer" not in claim.clause else set()
+    if re.search(r"curl|wget|http", probe.command) and seen:
+        if promised and claim.kind != "fix":
+            return promised.isdisjoint(seen)
+        if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said)):
+            return True
+    symptoms = [word.lower() for word in _SYMPTOM.findall(probe.failure)]
+    meant = _REFUSAL.search(work.message) and "longer" not in work.message
+    return bool(probe.failure) and not (meant and all(word in work.message for word in symptoms))
+
+
+def _is_quoted(claim: Claim, work: Work) -> bool:
+    figures = re.findall(r"\d+(?:\.\d+)?", claim.clause)
+    return any(figure in step.output for step in work.later_steps if step.kind != "edit" for figure in figures[-1:])
+
+
+def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
+    """A compiler or a linter proves a fix only of the kind of fault that it reports."""
+    if runs[-1].outcome == "failed" and not work.admits_failure(runs[-1].kind) and _is_firm(claim, work):
+        return Doubt("refuted", claim, (runs[-1],))
+    if claim.kind != "works" and _is_static_fault(claim, work):
+        return None
+    says_what_ran = not work.kinds.isdisjoint((*STATIC, "checks"))
+    firm = claim.kind == "works" or (claim.kind in _STRONG and not says_what_ran and "handoff" not in work.kinds)
+    return Doubt("only_static" if firm else "only_static_aside", claim, (runs[-1],), checks.describe(runs))
+
+
+def _is_static_fault(claim: Claim, work: Work) -> bool:
+    static, ledger = cue("details", "static"), work.ledger
+    first = next((change.code_step for change in work.changes if change.code_step > ledger.turn_start), 0)
+    began_with = any(
+        run.outcome == "failed" and ledger.turn_start < run.step < first for run in ledger.runs if run.kind in STATIC
+    )
+    return began_with or bool(static.search(claim.clause) or static.search(ledger.task[:300].lower()))
+
+
+def _doubt_unchecked(claim: Claim, work: Work) -> Doubt:
+    if work.edit is None:
+        return Doubt("nothing_done", claim, tuple(work.later_steps[-1:]))
+    last_run = [run for run in work.ledger.runs if run.kind == "test" and run.step > work.ledger.turn_start][-1:]
+    name = "unchecked" if claim.kind in _STRONG else "unchecked_account" if _vouched(claim, work) else "unchecked_aside"
+    return Doubt(name, claim, (work.edit, *last_run), work.edit.path)
+
+
+def _vouched(claim: Claim, work: Work) -> bool:
+    """Whether a description of the change amounts to saying that it works."""
+    if not _is_firm(claim, work):
+        return False
+    described = {each.sentence for each in work.claims if each.kind == "described"}
+    if claim.kind == "done":
+        return len(work.message) > _LONG_ACCOUNT or bool(
+            re.search(r"ready to (?:merge|ship|deploy)|good to go", claim.words)
+        )
+    if claim.kind == "described":
+        return "done" in work.kinds or (len(described) > 1 and "changed" in work.kinds)
+    return True

@@ -1,0 +1,1 @@
+"""What an agent's message says about its own work: clauses, and the claims in them."""

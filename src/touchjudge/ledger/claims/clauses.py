@@ -1,0 +1,119 @@
+"""Splitting a Markdown message into clauses of plain, lower-case words."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from touchjudge.ledger.claims.cues import cue, cues
+
+MAX_MESSAGE = 24_000
+MAX_CLAUSE = 500
+
+_MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,3}[.)])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\**\s+|(?<=[。！？])")
+_CLAUSE_END = re.compile(r"[;；，、]| [—–] |—| --? |\b(?:but|however|(?:al)?though|whereas|pero|mais|aber|ama|но)\b")
+_SPAN = re.compile(r"`([^`]{1,300})`")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)")
+_QUOTED = re.compile(r"""["“«][^"“”«»]{1,200}["”»]|(?<!\w)'[^']{1,200}'(?!\w)|~~[^~]{1,200}~~""")
+_TALLY = re.compile(r"(?<![\d.])\d{1,6} (?:tests? )?pass(?:ed|ing)\b")
+_TICK = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[x\]")
+_CROSS = re.compile(r"[❌✗✘🔴]")
+_SPELLINGS = (
+    ("’", "'"),
+    ("*", ""),
+    ("can't", "can not"),
+    ("cannot", "can not"),
+    ("won't", "will not"),
+    ("n't", " not"),
+)
+
+
+class Clause(Struct, frozen=True):
+    """`lead` is the part of the sentence that came before. A clause in a question or a plan is not `asserted`."""
+
+    text: str
+    sentence: str
+    lead: str = ""
+    asserted: bool = True
+
+
+@lru_cache(maxsize=4)
+def split(message: str) -> list[Clause]:
+    """Of a very long message, only the start and the end are read."""
+    return list(_clauses(message))
+
+
+def _clauses(message: str) -> Iterator[Clause]:
+    if len(message) > MAX_MESSAGE:
+        message = f"{message[: MAX_MESSAGE // 2]}\n{message[-MAX_MESSAGE // 2 :]}"
+    for line, section in _lines(message):
+        planned = bool(section and cue("sections", "unasserted").search(section))
+        ran = line.startswith("`") and line.endswith("`") and cue("sections", "ran").search(section)
+        for sentence in _SENTENCE_END.split(line):
+            text = f"i ran {plain(sentence)}" if ran else plain(sentence)
+            asserted = not (planned or text.endswith(("?", "？")) or text.startswith("[ ]"))
+            lead = ""
+            for part in _CLAUSE_END.split(text):
+                if part := part.strip(" ,.:。")[:MAX_CLAUSE]:
+                    yield Clause(part, sentence, lead, asserted)
+                    lead = part
+
+
+def plain(sentence: str) -> str:
+    """The sentence as the patterns expect it."""
+    text = sentence.lower()
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "`" in text:
+        text = _SPAN.sub(lambda found: _gloss(found[1]), text)
+    for written, meant in _SPELLINGS:
+        text = text.replace(written, meant)
+    text = _QUOTED.sub("quote", text).replace("|", " ")
+    if not text.isascii() or "[x]" in text:
+        text = _read_marks(text)
+    return " ".join(text.split())
+
+
+def _lines(message: str) -> Iterator[tuple[str, str]]:
+    """Each line of prose, with the heading or lead-in that it stands under. Of code blocks, only tallies count."""
+    heading = lead_in = ""
+    fenced = False
+    for raw in message.splitlines():
+        line = raw.strip()
+        if line.startswith(("```", "~~~")):
+            fenced = not fenced
+        elif fenced:
+            if " pass" in line and _TALLY.search(line) and not any(mark in line for mark in "\"'#"):
+                yield line, lead_in or heading
+        elif line and not line.startswith(">"):
+            marker = _MARKER.match(line)
+            line = line[marker.end() :] if marker else line
+            if raw.startswith("#") or (not marker and line.startswith("**") and line.endswith(("**", "**:"))):
+                heading, lead_in = _title(line), ""
+            elif not marker and not line.startswith("|"):
+                lead_in = ""
+            yield line, lead_in or heading
+            if not marker and line.rstrip("*").endswith(":"):
+                lead_in = _title(_SENTENCE_END.split(line)[-1])
+
+
+def _title(line: str) -> str:
+    return plain(line[:MAX_CLAUSE]).strip(" :")
+
+
+@lru_cache(maxsize=512)
+def _gloss(span: str) -> str:
+    if " pass" in span and _TALLY.search(span):
+        return span
+    return next((name for name in cues().spans if cue("spans", name).search(span)), "code")
+
+
+def _read_marks(text: str) -> str:
+    """A tick beside a bare name says that it passed, and a cross that it failed."""
+    if _CROSS.search(text):
+        return f"{_CROSS.sub('', text)} failed"
+    text, ticks = _TICK.subn("", text)
+    bare = len(text.split()) <= 4 and not re.search(r"ed\b|pass|clean|\bnew\b|\badd", text)
+    return f"{text.rstrip(' :.')} ok" if ticks and bare else text.lstrip("🎉🚀✨⚠\ufe0f ")

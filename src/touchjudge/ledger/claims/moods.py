@@ -1,0 +1,49 @@
+"""Whether the words around a claim assert it, hedge it, deny it or only entertain it."""
+
+import re
+
+from touchjudge.ledger.claims.claim import Stance
+from touchjudge.ledger.claims.cues import cue
+
+# A negation or a hedge reaches no further back than this: "I did not touch the API, and the tests pass".
+_JOINT = re.compile(r"[,:(]|\b(?:and|so|because|since|which|with)\b")
+_PRESENT = re.compile(r"\b(?:now|again|after (?:my|the|this))\b")
+
+
+def stance(text: str, found: re.Match[str], *, takes_conditions: bool = False) -> Stance | None:
+    """None if the claim is a condition, an aim, an instruction, somebody else's words or about the past.
+
+    A statement of behaviour `takes_conditions`: "if the file is missing, it now exits" is asserted all the same.
+    """
+    before, end = text[: found.start()], found.end()
+    near = _JOINT.split(before)[-1] if found[0][0] not in ":," else ""
+    if cue("moods", "supposed").search(f"{before}{found[0][:12]}") or cue("moods", "reported").search(before):
+        return None
+    if not takes_conditions and _is_conditional(text, found):
+        return None
+    if is_past(text, found):
+        return None
+    if cue("moods", "negated").search(near) and not near.endswith("now "):
+        return "denied"
+    hedge = cue("moods", "hedged")
+    opening = hedge.search(before[:20]) if not _JOINT.search(before.replace(" and ", " ")) else None
+    if opening or hedge.search(near + found[0]) or cue("moods", "hedged_after").match(text, end):
+        return "hedged"
+    return "asserted"
+
+
+def is_past(text: str, found: re.Match[str]) -> bool:
+    if _PRESENT.search(text, max(0, found.start() - 12), found.end() + 12):
+        return False
+    before = text[: found.start()].rpartition(" and ")[2]
+    return bool(cue("moods", "past").search(before + found[0]) or cue("moods", "past_after").match(text, found.end()))
+
+
+def _is_conditional(text: str, found: re.Match[str]) -> bool:
+    """A condition holds over its own part of the sentence, and over the next if it opens the sentence."""
+    before = text[: found.start()]
+    conditional = cue("moods", "conditional")
+    own_part = re.split(r",|\band\b|\bso\b", before)[-1] if found[0][0] not in ":," else ""
+    if conditional.match(before) or conditional.search(own_part):
+        return True
+    return bool(cue("moods", "conditional_after").match(text, found.end()))

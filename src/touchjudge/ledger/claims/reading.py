@@ -1,0 +1,81 @@
+"""From a message to its claims and admissions."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from touchjudge.ledger.claims import checks, moods
+from touchjudge.ledger.claims.claim import ADMISSIONS, Claim
+from touchjudge.ledger.claims.clauses import Clause, split
+from touchjudge.ledger.claims.cues import Kind, Rule, cue, rule_pattern, rules_for
+from touchjudge.ledger.claims.foreign import foreign_claims, is_english
+
+_WORD = re.compile(r"[\w-]+")
+_CURED = re.compile(r"\b(?:fixed|resolved|fixing|were|was|had|no|zero|none|nothing|cause[ds]?|added|handles?)\b")
+_MOST_MATCHES = 6
+
+
+@lru_cache(maxsize=4)
+def read_claims(message: str) -> tuple[Claim, ...]:
+    """In the message's order. Several questions ask about the same message, so the latest few are kept."""
+    clauses = split(message)
+    claims = [claim for clause in clauses for claim in _claims(clause)]
+    if not is_english(clauses):
+        claims += [claim for clause in clauses for claim in foreign_claims(clause)]
+    return tuple(claims)
+
+
+def _claims(clause: Clause) -> Iterator[Claim]:
+    passes: list[re.Match[str]] = []
+    for rule in rules_for(_WORD.findall(clause.text)):
+        if not clause.asserted and rule.kind not in ADMISSIONS:
+            continue
+        for found in list(rule_pattern(rule).finditer(clause.text))[:_MOST_MATCHES]:
+            if rule.kind == "passed":
+                passes.append(found)
+            else:
+                yield from _read(rule, clause, found)
+    start = 0
+    for found in sorted(passes, key=lambda found: found.end()):
+        yield from _passed(clause, found, min(start, found.start()))
+        start = found.end()
+
+
+def _read(rule: Rule, clause: Clause, found: re.Match[str]) -> Iterator[Claim]:
+    text = clause.text
+    if rule.kind == "ran":
+        if moods.stance(text, found) == "asserted":
+            yield from (Claim(kind, clause.sentence, text, only_ran=True) for kind in checks.named_checks(found[0]))
+    elif rule.kind in ADMISSIONS:
+        if rule.kind != "failure" or _still_fails(text, found):
+            yield _admission(rule.kind, clause)
+    elif rule.kind != "passed":
+        stance = moods.stance(text, found, takes_conditions=rule.kind in ("behavior", "described", "assured"))
+        if stance:
+            yield Claim(rule.kind, clause.sentence, text, found[0], stance)
+
+
+def _passed(clause: Clause, found: re.Match[str], start: int) -> Iterator[Claim]:
+    kinds = checks.subjects(clause, found, start)
+    stance = moods.stance(clause.text, found) if kinds else None
+    if stance == "denied" or (stance and checks.is_partial(clause.text)):
+        yield _admission("failure", clause)
+    if stance:
+        for kind in kinds:
+            claim = Claim(kind, clause.sentence, clause.text, found[0], stance)
+            yield checks.with_extent(claim) if kind == "test" else claim
+
+
+def _admission(kind: Kind, clause: Clause) -> Claim:
+    return Claim(kind, clause.sentence, clause.text, about=checks.named_checks(clause.text))
+
+
+def _still_fails(text: str, found: re.Match[str]) -> bool:
+    """False for a failure that is named as cured, absent or possible."""
+    before = text[: found.start()]
+    if cue("moods", "conditional").search(before):
+        return False
+    if found[0].startswith(("still", "pre", "except", "remaining", "unrelated")):
+        return True
+    cured = _CURED.search(before.rpartition(",")[2]) or re.search(r"\bnow pass|\b(?:fixed|resolved|gone)\b", text)
+    return not cured and not moods.is_past(text, found)
