@@ -1,4 +1,27 @@
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
 from touchjudge.config.tables import Mode, Table
+
+LINTERS = ("ruff", "oxlint")
+
+
+class OwnPattern(Table, frozen=True):
+    id: Annotated[str, Meta(pattern=r"^[\w-]{1,40}\Z")]
+    regex: Annotated[str, Meta(min_length=1, max_length=2000)]
+    """Searched for in prose alone. Start it with `(?i)` to ignore case."""
+    fix: Annotated[str, Meta(min_length=1, max_length=200)]
+    action: Literal["note", "warn"] = "warn"
+
+    def __post_init__(self) -> None:
+        import regex
+
+        try:
+            regex.compile(self.regex)
+        except (regex.error, RecursionError) as error:
+            raise ValueError(f"the regex of `{self.id}` is not valid: {error}") from error
 
 
 class Style(Table, frozen=True):
@@ -8,3 +31,21 @@ class Style(Table, frozen=True):
     """Put the Never and Code rules in the system prompt."""
     watch_chat: bool = True
     """Measure the agent's replies."""
+    disable: tuple[str, ...] = ()
+    """Ids of prose patterns and code rules to turn off."""
+    patterns: tuple[OwnPattern, ...] = ()
+    """Prose patterns of your own."""
+    linters: tuple[str, ...] = ()
+    """`ruff` or `oxlint`, or a path to one, to run once a turn on the changed lines."""
+    catalog: str = ""
+    """A Markdown file to use in place of the built-in catalog."""
+
+    def __post_init__(self) -> None:
+        for linter in self.linters:
+            if PurePath(linter).stem not in LINTERS:
+                raise ValueError(f"`linters` takes ruff, oxlint or a path to one of them, not {linter!r}")
+
+    @property
+    def disabled(self) -> set[str]:
+        """An id may be copied from a finding, with its prefix."""
+        return {name.strip().lower().removeprefix("style.") for name in self.disable}

@@ -1,0 +1,1 @@
+"""Prevents prose and code tells, and measures what gets through."""

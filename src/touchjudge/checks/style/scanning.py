@@ -1,0 +1,110 @@
+"""One scan of one text, which lint, the live checks and audits all share."""
+
+import re
+import sys
+from collections.abc import Container, Iterator
+from functools import cached_property
+from operator import itemgetter
+from typing import Literal
+
+from msgspec import Struct
+
+from touchjudge.checks.style import patterns, rhythm
+from touchjudge.checks.style.comments import as_markdown, has_comments, read_comments, suffix_of
+from touchjudge.checks.style.markdown import Prose
+from touchjudge.checks.style.registers import Register, register_of
+from touchjudge.checks.style.suppression import Suppressions
+from touchjudge.config.tables.style import Style
+
+# A "company" pattern warns in a text with this many plain warnings, at this rate per word, and this many kinds of either.
+COMPANY_COUNT = 2
+COMPANY_RATE = 0.003
+COMPANY_KINDS = 3
+EVERY_LINE = range(sys.maxsize)
+_COMMIT_REMARKS = re.compile(r"^# -+ >8 (?s:.*)|^#.*", re.MULTILINE)
+_RST_VERBATIM = re.compile(r"^(?:[ \t]|\.\. ).*", re.MULTILINE)
+
+
+class Hit(Struct, frozen=True, order=True):
+    line: int
+    column: int
+    id: str
+    action: Literal["note", "warn"]
+    fix: str
+    weight: float = 1
+
+
+class Scan:
+    """With `changed`, only those lines count, and they are taken as text that the agent has just written."""
+
+    def __init__(
+        self,
+        text: str,
+        path: str,
+        style: Style,
+        register: Register | None = None,
+        changed: Container[int] | None = None,
+    ) -> None:
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.lines = self.text.split("\n")
+        self.path, self.style, self.changed = path, style, changed
+        self.register = register or register_of(path)
+        self.is_source = has_comments(path)
+        self.comments = list(read_comments(self.text, path)) if self.is_source else []
+        self.prose = Prose(as_markdown(self.comments) if self.is_source else _as_markdown(self.text, path))
+        self.unchecked: list[str] = []
+        """What could not be checked, and why."""
+        remarks = [(each.line, each.text) for each in self.comments] if self.is_source else self.prose.remarks()
+        self._suppressions = Suppressions(remarks if "touchjudge" in self.text.lower() else (), self.lines)
+        self._disabled = style.disabled
+
+    @cached_property
+    def words(self) -> int:
+        return self.prose.count_words(None if self.changed is EVERY_LINE else self.changed)
+
+    def allows(self, id: str, line: int) -> bool:
+        return id.lower() not in self._disabled and not self._suppressions.covers(id, line)
+
+    def prose_hits(self) -> list[Hit]:
+        found = list(patterns.find(self.prose, document=not self.is_source))
+        if self.register in ("narrative", "unknown") and not self.is_source:
+            found += rhythm.find(self.prose, self.lines)
+        placed, known = list(self._place(found)), patterns.patterns()
+        in_company = self._has_company([id for _, _, id in placed if known[id].level != "note"])
+        warning_levels = ("warn", "company") if in_company else ("warn",)
+        hits = list(self._own_hits())
+        for line, column, id in placed:
+            pattern = known[id]
+            warns = pattern.level in warning_levels or (pattern.never and self.changed is not None)
+            hits.append(Hit(line, column, id, "warn" if warns else "note", pattern.fix, pattern.weight))
+        return sorted(hits)
+
+    def prose_warnings(self) -> list[Hit]:
+        return [hit for hit in self.prose_hits() if hit.action == "warn"] if self.prose.tokens else []
+
+    def _has_company(self, ids: list[str]) -> bool:
+        known = patterns.patterns()
+        warnings = sum(known[id].level == "warn" for id in ids)
+        return len(set(ids)) >= COMPANY_KINDS and warnings >= max(COMPANY_COUNT, COMPANY_RATE * self.words)
+
+    def _own_hits(self) -> Iterator[Hit]:
+        for own in self.style.patterns:
+            try:
+                found = [(own.id, index) for index in patterns.find_own(self.prose, own.regex)]
+            except TimeoutError:
+                self.unchecked.append(f"your pattern {own.id} took too long")
+            else:
+                yield from (Hit(*place, own.action, own.fix) for place in self._place(found))
+
+    def _place(self, found: list[tuple[str, int]]) -> Iterator[tuple[int, int, str]]:
+        margins = {comment.line: comment.column for comment in self.comments} if found else {}
+        found.sort(key=itemgetter(1))
+        for (id, _), (line, column) in zip(found, self.prose.places(index for _, index in found), strict=True):
+            if (self.changed is None or line in self.changed) and self.allows(id, line):
+                yield line, column + margins.get(line, 0), id
+
+
+def _as_markdown(text: str, path: str) -> str:
+    if path.upper().endswith("COMMIT_EDITMSG"):
+        return _COMMIT_REMARKS.sub("", text)
+    return _RST_VERBATIM.sub("", text) if suffix_of(path) == "rst" else text

@@ -1,0 +1,92 @@
+"""Linting files and folders, where one bad file does not stop the rest."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from touchjudge.checks.style.comments import suffix_of
+from touchjudge.checks.style.prose import MAX_CHARACTERS, Report, lint_with
+from touchjudge.checks.style.registers import holds_prose, register_of, within
+from touchjudge.config.tables.style import Style
+from touchjudge.errors import InputError
+from touchjudge.files import read_text
+from touchjudge.paths import project_root
+
+_NEVER_ENTERED = {".git", "node_modules", ".venv", "__pycache__"}
+_DATA = ("json", "xml")
+_Ignores = list[tuple[Path, GitIgnoreSpec]]
+
+
+def lint_paths(paths: Iterable[Path], style: Style, cwd: Path) -> Iterator[Report | InputError]:
+    """A file that is named is linted whether or not it is ignored."""
+    seen = set()
+    for given in paths:
+        full = Path(os.path.abspath(cwd / given))
+        is_folder = os.path.isdir(full)
+        root = project_root(full if is_folder else full.parent)
+        # Outside a project, the folders that the user named still give the register.
+        base = str(root if (root / ".git").exists() else cwd)
+        for found in _walk(full, _inherited(full, root)) if is_folder else [full]:
+            if isinstance(found, InputError):
+                yield found
+            elif found not in seen:
+                seen.add(found)
+                yield _lint_file(found, given / found.relative_to(full), style, base)
+
+
+def _lint_file(path: Path, shown: Path, style: Style, base: str) -> Report | InputError:
+    name = os.fsencode(shown).decode(errors="replace")
+    try:
+        return lint_with(style, read_text(path, MAX_CHARACTERS), name, register_of(within(path, base)))
+    except InputError as error:
+        return error
+
+
+def _inherited(folder: Path, root: Path) -> _Ignores:
+    above = [parent for parent in reversed(folder.parents) if parent.is_relative_to(root)]
+    return [*_ignores(root, ".git/info/exclude"), *(each for parent in above for each in _ignores(parent))]
+
+
+def _ignores(folder: Path, name: str = ".gitignore") -> _Ignores:
+    try:
+        lines = (folder / name).read_text("utf-8-sig", "replace").splitlines()
+    except OSError:
+        return []
+    return [(folder, GitIgnoreSpec.from_lines(filter(_is_valid, lines)))]
+
+
+def _is_valid(line: str) -> bool:
+    """Git passes over a malformed line, where pathspec raises."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def _walk(folder: Path, inherited: _Ignores) -> Iterator[Path | InputError]:
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        yield InputError(f"{folder}: {error.strerror}")
+        return
+    ignores = [*inherited, *_ignores(folder)]
+    for entry in entries:
+        if os.path.islink(entry) or entry.name in _NEVER_ENTERED:
+            continue
+        if os.path.isdir(entry):
+            yield from () if _is_ignored(entry, "/", ignores) else _walk(entry, ignores)
+        elif os.path.isfile(entry) and _is_written_by_hand(entry.name) and not _is_ignored(entry, "", ignores):
+            yield entry
+
+
+def _is_written_by_hand(name: str) -> bool:
+    return holds_prose(name) and suffix_of(name) not in _DATA and ".min." not in name
+
+
+def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:
+    verdicts = (spec.check_file(path.relative_to(base).as_posix() + ending).include for base, spec in reversed(ignores))
+    return next((verdict for verdict in verdicts if verdict is not None), False)
