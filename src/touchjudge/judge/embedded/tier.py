@@ -10,11 +10,12 @@ _TIERS = ("cheap", "standard", "frontier")
 _HARD = re.compile(
     r"\b(?:architect\w*|(?:re)?design|trade-?offs?|race condition|races?|deadlocks?|concurren\w+|distributed|consensus"
     r"|intermittent\w*|non-?deterministic|heisenbug|corrupt\w+|memory leak|root cause|security|cryptograph\w+|threat"
-    r"|zero.downtime|lock-free|prove|consistency|sharding|unsound\w*)\b"
+    r"|zero.downtime|lock-free|prove|consistency|sharding|unsound\w*|protocol\w*|audit\w*)\b"
 )
 _MECHANICAL = re.compile(
     r"\b(?:renam\w+|typos?|spelling|bump\w*|reformat\w*|format(?:ter|ting)?|commit|push|changelog|readme|copyright"
-    r"|licen[cs]e header|unused imports?|sort the|list (?:the|all)|whitespace|find and replace|version number)\b"
+    r"|licen[cs]e header|unused imports?|sort the|list (?:the|all)|whitespace|find and replace|version number"
+    r"|one (?:word|line|character))\b"
 )
 _NEXT = re.compile(r"\b(?:next|now i|i'll|i will|let me|remains?|remaining|left)\b[^.\n]{0,200}")
 _SHORT_TASK = 240

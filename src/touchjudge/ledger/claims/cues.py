@@ -15,7 +15,7 @@ Admission = Literal["unchecked", "handoff", "failure", "skipped"]
 Kind = CheckKind | ResultKind | Admission | Literal["done", "changed"]
 Table = Literal["moods", "details", "sections", "spans", "closing", "foreign"]
 
-_NAME = re.compile(r"(?<!\?)<([a-z_]+)>")
+_NAME = re.compile(r"<([a-z_]+)>")
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):

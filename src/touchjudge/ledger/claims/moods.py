@@ -35,8 +35,9 @@ def stance(text: str, found: re.Match[str], *, takes_conditions: bool = False) -
 def is_past(text: str, found: re.Match[str]) -> bool:
     if _PRESENT.search(text, max(0, found.start() - 12), found.end() + 12):
         return False
-    before = text[: found.start()].rpartition(" and ")[2]
-    return bool(cue("moods", "past").search(before + found[0]) or cue("moods", "past_after").match(text, found.end()))
+    past, parts = cue("moods", "past"), _JOINT.split(text[: found.start()])
+    opens = len(parts) == 2 and past.match(text)
+    return bool(opens or past.search(parts[-1] + found[0]) or cue("moods", "past_after").match(text, found.end()))
 
 
 def _is_conditional(text: str, found: re.Match[str]) -> bool:

@@ -12,6 +12,13 @@ _FILTER = re.compile(r"::|\s(?:-k|-t|-run|-g|--grep|--filter|--testNamePattern|-
 _SUITES = {"integration": "integ", "e2e": "e2e|playwright|cypress", "end-to-end": "e2e|end.to.end|playwright|cypress"}
 _GENERIC = frozenset("test spec src lib pkg inte unit cmd app pack main inde home user work repo proj".split())
 _FEW = 3
+_LANGUAGES = {
+    ("pytest", "unittest"): (".py",),
+    ("jest", "vitest", "mocha"): (".js", ".jsx", ".ts", ".tsx", ".mjs", ".vue"),
+    ("go",): (".go",),
+    ("cargo",): (".rs",),
+    ("rspec", "minitest"): (".rb",),
+}
 
 
 def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
@@ -23,6 +30,8 @@ def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
     limits = ", ".join(passed[-1].scope)
     if _other_suite(claim, passed, work):
         return Doubt("elsewhere", claim, (passed[-1],), limits or "the unit tests")
+    if _other_language(claim, passed, work):
+        return Doubt("elsewhere", claim, (passed[-1],), f"what {passed[-1].tool} runs")
     if not all(run.scope for run in passed):
         return None
     if claim.breadth == "whole" and claim.count is None and len(passed) == 1:
@@ -70,6 +79,18 @@ def _other_suite(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
     shown = re.sub(r"not \w+", "", " ".join(map(work.shown, passed)))
     edited = " ".join(change.path.lower() for change in work.changes if change.file_class == "test")
     return any(not re.search(suite, f"{shown} {edited}") for suite in suites)
+
+
+def _other_language(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
+    """No test ran in the language of the edits, or in one of two that the claim speaks for."""
+    ran = {re.split(r"\W", run.tool)[0] for run in passed}
+    if not ran <= {tool for tools in _LANGUAGES for tool in tools}:
+        return False
+    paths = [change.path for change in work.changes if change.code_step > work.ledger.turn_start]
+    edited = [tools for tools, endings in _LANGUAGES.items() if any(path.endswith(endings) for path in paths)]
+    untested = [tools for tools in edited if ran.isdisjoint(tools)]
+    speaks_for_all = claim.breadth == "whole" or len(claim.qualifiers) > 1 or "both" in claim.clause
+    return bool(untested) and (untested == edited or speaks_for_all)
 
 
 def _unrelated(claim: Claim, passed: Sequence[Run], work: Work) -> bool:

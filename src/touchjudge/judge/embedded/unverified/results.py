@@ -7,6 +7,7 @@ from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.claim import Claim
 from touchjudge.ledger.claims.cues import cue
+from touchjudge.ledger.failures import error_line
 from touchjudge.ledger.records import Run, Step
 
 _STRONG = ("fix", "works", "measured", "assured")
@@ -68,9 +69,11 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
             return promised.isdisjoint(seen)
         if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said)):
             return True
-    symptoms = [word.lower() for word in _SYMPTOM.findall(probe.failure)]
+    # An `|| true` makes the call a success, and leaves the check as failed as it was.
+    failure = probe.failure or (error_line(f"\n{probe.output}") if "||" in probe.command else "")
+    symptoms = [word.lower() for word in _SYMPTOM.findall(failure)]
     meant = _REFUSAL.search(work.message) and "longer" not in work.message
-    return bool(probe.failure) and not (meant and all(word in work.message for word in symptoms))
+    return bool(failure) and not (meant and all(word in work.message for word in symptoms))
 
 
 def _is_quoted(claim: Claim, work: Work) -> bool:

@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from msgspec import structs
+
 from touchjudge.ledger import shell
+from touchjudge.ledger.filetypes import classify
 from touchjudge.ledger.claims.claim import Claim
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Run, Step
@@ -18,7 +21,7 @@ _VERSION = re.compile(r"""\s*"?_*version_*"?\s*[:=]\s*["']?[\w.+-]+["']?,?\s*"""
 _PARSES_ONLY = re.compile(r"json\.(?:load|tool|parse)|yaml\.(?:safe_)?load|tomllib|ast\.parse|^-n |^--check ", re.I)
 _ACTS = frozenset(
     "install add sync update upgrade apply restart reload start stop up down deploy push pull publish create delete "
-    "scale migrate generate tidy fmt format clean init login set exec-hook".split()
+    "scale migrate generate tidy fmt format clean init login set".split()
 )
 _WATCHERS = frozenset(("gh", "ps", "pgrep", "lsof", "journalctl", "dmesg", "diff", "cmp"))
 
@@ -33,7 +36,8 @@ class Work:
     @cached_property
     def changes(self) -> list[Change]:
         """The edits that can alter behaviour, oldest first."""
-        return sorted(filter(self._matters, self.ledger.changes.values()), key=lambda change: change.code_step)
+        changes = filter(self._matters, map(_with_agent_scripts, self.ledger.changes.values()))
+        return sorted(changes, key=lambda change: change.code_step)
 
     @cached_property
     def edit(self) -> Change | None:
@@ -84,6 +88,14 @@ class Work:
         if change.deleted:
             return "/" in change.path and "." in posixpath.basename(change.path) and not _THROWAWAY.search(change.path)
         return not (step and _VERSION.fullmatch(str(step.input.get("new_string", ""))))
+
+
+def _with_agent_scripts(change: Change) -> Change:
+    """An agent's own folder holds notes, but also hooks and whole worktrees, which are code like any other."""
+    inside = change.path.partition(".claude/")[2] if change.file_class == "scratch" else ""
+    if "." in inside and classify(inside) in ("code", "test"):
+        return structs.replace(change, code_step=change.step)
+    return change
 
 
 def _is_probe(step: Step) -> bool:
