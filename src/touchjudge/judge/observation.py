@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from touchjudge.calls import tool_call
 from touchjudge.events import Prompt, ToolCall, ToolResult
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Step
-from touchjudge.ledger.secrets import WITHHELD, touches_secret_file
-from touchjudge.redaction import excerpt, excerpt_all
+from touchjudge.ledger.secrets import WITHHELD, safe_input, touches_secret_file
+from touchjudge.redaction import excerpt, excerpt_all, redact
 
 MAX_TEXT = 4000
 MAX_HISTORY_TEXT = 200
@@ -27,6 +27,9 @@ class Observation(Struct, frozen=True):
     constraints: tuple[str, ...] = ()
     extra: dict[str, Any] = {}
     line: int = 0
+    suspect: tuple[int, int] | None = None
+    """The part of the output that a cap must keep."""
+    pinned: dict[str, Any] | None = None
 
     @property
     def earlier(self) -> Sequence[Step]:
@@ -35,18 +38,23 @@ class Observation(Struct, frozen=True):
 
     def state(self, declared: Sequence[str] = ()) -> dict[str, Any]:
         """The declared paths, or all of them, masked and capped."""
+        if self.pinned is not None:
+            return select(self.pinned, declared)
         names = {path.partition(".")[0] for path in declared} or _PARTS.keys()
         whole = {name: value for name, part in _PARTS.items() if name in names and (value := part(self))}
         return select(whole, declared)
 
+    def pin(self) -> "Observation":
+        """A copy whose state stays as it is now, while the ledger moves on."""
+        return structs.replace(self, pinned=self.state())
+
     def _tool(self) -> dict[str, Any]:
         if self.call is None:
             return {}
-        secret = touches_secret_file(self.call)
-        given = {"path": list(self.call.paths), "content": WITHHELD} if secret and self.call.edits else self.call.input
-        tool = {"name": self.call.name, "input": excerpt_all(given, MAX_TEXT)}
+        tool: dict[str, Any] = {"name": self.call.name[:200], "input": safe_input(self.call, MAX_TEXT)}
         if self.result:
-            tool["output"] = WITHHELD if secret else excerpt(self.result.output, MAX_TEXT)
+            secret = touches_secret_file(self.call)
+            tool["output"] = WITHHELD if secret else excerpt(self.result.output, MAX_TEXT, self.suspect)
             tool["is_error"] = bool(self.result.is_error or self.result.exit_code)
         return tool
 
@@ -64,7 +72,7 @@ class Observation(Struct, frozen=True):
 
 _PARTS: dict[str, Any] = {
     "task": lambda seen: seen.ledger.task,
-    "constraints": lambda seen: [*seen.constraints, *(rule.quote for rule in seen.ledger.prohibitions)],
+    "constraints": lambda seen: [*map(redact, seen.constraints), *(rule.quote for rule in seen.ledger.prohibitions)],
     "tool": Observation._tool,
     "recent_tools": Observation._history,
     "assistant_text": lambda seen: excerpt(seen.assistant_text, MAX_TEXT),

@@ -18,6 +18,16 @@ class Verdict(Struct, frozen=True):
     observation: Observation
     answers: dict[str, Answer]
     hosted: Judgement | None = None
+    reported: frozenset[str] = frozenset()
+    """Questions that an earlier verdict on this observation has flagged already."""
+
+    @property
+    def failure(self) -> str:
+        """Why the hosted judge left questions to the embedded one: it failed, or was too slow. Empty otherwise."""
+        return self.hosted.failure if self.hosted else ""
 
     def findings(self) -> list[Finding]:
-        return list(self.rubric.findings(self.answers, self.observation.line))
+        answers = self.answers
+        if self.reported:
+            answers = {name: answer for name, answer in answers.items() if name not in self.reported}
+        return list(self.rubric.findings(answers, self.observation.line))

@@ -1,0 +1,125 @@
+"""Masking secrets. They are always looked for before text is cut, so that no cut hides one from its pattern."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from touchjudge.redaction.assignments import Span, is_secret_value, names_secret
+from touchjudge.redaction.shapes import LONGEST_SECRET, LOOKAHEAD, find_secrets, remember
+from touchjudge.text import printable, strip_escapes
+
+__all__ = ["CUT", "MASK", "excerpt", "excerpt_all", "is_secret_file", "quote", "quote_span", "redact", "remember"]
+
+MASK = "[redacted]"
+CUT = " [...] "
+_MAX_ITEMS = 50
+_SECRET_FILE = re.compile(
+    r"(?:^|[/\\:])(?:\.env(?!.*[._-](?:example|sample|template)$)(?:rc|[._*-][\w.*-]*)?|[^/\\]+\.(?:pem|key|p12|pfx)"
+    r"|(?!(?:process|import\.meta|example|sample|template|self|this|os)\.env$)[\w-]+\.env"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|\.ssh/(?:id_[\w*-]*|identity|\*)|[._]netrc|\.pgpass|\.npmrc|\.pypirc"
+    r"|(?:\.git-|\.)?credentials(?:\.json|\.toml)?)$",
+    re.IGNORECASE,
+)
+
+
+def redact(text: str) -> str:
+    return _masked(text, 0, len(text))
+
+
+def is_secret_file(path: str) -> bool:
+    return _SECRET_FILE.search(path[-300:]) is not None
+
+
+def excerpt(text: str, limit: int, keep: Span | None = None) -> str:
+    """Masked and printable, in at most `limit` characters: two thirds from the head and one third from the tail.
+
+    The part at the offsets `keep` survives too, and may take up to half of the room.
+    """
+    if keep is not None and len(text) > limit:
+        middle = _part(text, keep[0], min(keep[1], keep[0] + limit // 2))[: limit // 2]
+        around = limit - len(middle) - 2 * len(CUT)
+        head = _part(text, 0, min(keep[0], around - around // 3))[: around - around // 3]
+        return CUT.join((head, middle, _tail(text, max(keep[1], len(text) - around // 3), around // 3)))
+    text = strip_escapes(text)
+    if len(text) <= limit + 3 * LOOKAHEAD:
+        return _cut(redact(printable(text)), limit)
+    room = max(0, limit - len(CUT))
+    head = _part(text, 0, room - room // 3)[: room - room // 3]
+    return head + CUT + _tail(text, len(text) - room // 3, room // 3)
+
+
+def excerpt_all(value: Any, limit: int, depth: int = 6, *, secret: bool = False) -> Any:
+    """`excerpt` for every string in JSON-like data. Long lists and deep nesting are cut too.
+
+    Every string under a key that names a secret is masked whole.
+    """
+    if isinstance(value, str):
+        return MASK if secret and is_secret_value(value) else excerpt(value, limit)
+    if not isinstance(value, dict | list | tuple):
+        return value
+    if depth == 0:
+        return CUT
+    if not isinstance(value, dict):
+        return [excerpt_all(item, limit, depth - 1, secret=secret) for item in value[:_MAX_ITEMS]]
+    names = {key: str(value.get("name", "") if key == "value" else key)[:200] for key in islice(value, _MAX_ITEMS)}
+    return {
+        excerpt(str(key), 100): excerpt_all(value[key], limit, depth - 1, secret=secret or names_secret(name))
+        for key, name in names.items()
+    }
+
+
+def quote(text: str, limit: int = 240) -> str:
+    """An excerpt on one line, as evidence."""
+    return " ".join(excerpt(text.strip(), limit).split())
+
+
+def quote_span(text: str, start: int, end: int, limit: int = 240) -> str:
+    """`quote(text[start:end])`, except that a secret which lies across either end is masked too."""
+    return " ".join(_cut(_part(text, start, end), limit).split())
+
+
+def _cut(masked: str, limit: int) -> str:
+    if len(masked) <= limit:
+        return masked
+    room = max(0, limit - len(CUT))
+    return masked[: room - room // 3] + CUT + masked[len(masked) - room // 3 :]
+
+
+def _tail(text: str, start: int, size: int) -> str:
+    return _part(text, start, len(text))[-size:] if size > 0 else ""
+
+
+def _part(text: str, start: int, end: int) -> str:
+    """`text[start:end]`, printable, with the secrets masked that a look at the text around it finds."""
+    origin = _safe_start(text, start)
+    # An escape code that lies across an offset would leave half of itself behind, in the middle of a secret.
+    start, end = _outside_escape(text, start), _outside_escape(text, end)
+    before, inside = printable(text[origin:start]), printable(text[start:end])
+    after = printable(text[end : end + LOOKAHEAD])
+    if len(after) < min(LOOKAHEAD, len(text) - end):
+        after = printable(text[end : end + LONGEST_SECRET])[:LOOKAHEAD]
+    return _masked(before + inside + after, len(before), len(before) + len(inside))
+
+
+def _safe_start(text: str, start: int) -> int:
+    """A place before `start` that is inside no secret: the start of an earlier line, or of a key block."""
+    if start <= 0:
+        return 0
+    floor = max(0, start - LONGEST_SECRET)
+    line = max(floor, text.rfind("\n", floor, max(floor, start - LOOKAHEAD // 2)))
+    begin = text.rfind("-----BEGIN", floor, line)
+    return begin if begin >= 0 and text.find("-----END", begin, line) < 0 else line
+
+
+def _outside_escape(text: str, at: int) -> int:
+    escape = text.rfind("\x1b", max(0, at - 30), at)
+    return escape if escape >= 0 and "\x1b" in strip_escapes(text[escape:at]) else at
+
+
+def _masked(text: str, start: int, end: int) -> str:
+    pieces, at = [], start
+    for first, last in sorted(find_secrets(text)) if len(text) > 7 else ():
+        if first < end and last > at:
+            pieces += [text[at:first], MASK] if first > at or not pieces else []
+            at = last
+    return "".join(pieces) + text[at:end]
