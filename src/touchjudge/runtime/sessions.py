@@ -37,7 +37,7 @@ class Sessions:
         self.store, self.judge = store or Store(), judge
 
     def handle(self, caller: Caller, events: Sequence[Event]) -> Outcome:
-        """One reply to events that came together. An Idle is dropped if a follow-up was sent before it.
+        """One reply to events that came together. An Idle or SessionEnd is dropped after a follow-up.
 
         A subagent's SessionEnd hands its changes and runs to the main agent.
         """
@@ -46,7 +46,7 @@ class Sessions:
             reply = Reply()
             with self._opened(caller, events) as engine:
                 for event in events:
-                    if not (isinstance(event, Idle) and reply.follow_up is not None):
+                    if not (isinstance(event, Idle | SessionEnd) and reply.follow_up is not None):
                         merge(reply, engine.handle(event))
                 if any(isinstance(event, SessionStart) and event.source != "compact" for event in events):
                     with self.guard("session start"):
@@ -54,8 +54,9 @@ class Sessions:
                         locks.sweep(self.store)
             # Not before the state is saved: a follow-up that the budget forgot could repeat for ever.
             outcome = Outcome(reply, engine.pending)
-            if caller.session.agent and any(isinstance(event, SessionEnd) for event in events):
-                with self._opened(replace(caller, session=replace(caller.session, agent="", transcript=""))) as parent:
+            ended = reply.follow_up is None and any(isinstance(event, SessionEnd) for event in events)
+            if ended and caller.session.agent:
+                with self._opened(_main_agent(caller)) as parent:
                     parent.context.ledger.adopt(engine.context.ledger)
         return outcome
 
@@ -72,6 +73,9 @@ class Sessions:
                     reply = commands.run(line, engine.context)
             except InputError as error:
                 return Reply(notices=[f"touchjudge: {error}"])
+            if reply.compact is not None and not caller.abilities.compact:
+                reply.compact = None
+                reply.notices.append("touchjudge cannot start a compaction here. Type `/compact`.")
             return reply
         return Reply(notices=["touchjudge: the command failed. `touchjudge doctor` shows why."])
 
@@ -135,6 +139,9 @@ class Sessions:
                 state = SessionState()
                 with self.guard("catching up"):
                     catch_up(state.ledger, session, events)
+                if session.agent and (parent := self._saved(_main_agent(caller))):
+                    # What the user forbade holds for whoever does the work.
+                    state.ledger.prohibitions = parent.ledger.prohibitions
             engine = self.engine(caller, state)
             yield engine
             with self.store.transaction():
@@ -151,3 +158,7 @@ class Sessions:
             # The next event starts afresh from the transcript.
             self.store.db.execute("DELETE FROM sessions WHERE key = ?", (caller.session.key,))
             raise
+
+
+def _main_agent(caller: Caller) -> Caller:
+    return replace(caller, session=replace(caller.session, agent="", transcript=""))

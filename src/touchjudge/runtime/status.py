@@ -1,5 +1,7 @@
 """What the user is told about the supervisor itself: at session start, on request, and in a status bar."""
 
+import time
+
 import msgspec
 from msgspec import Struct
 
@@ -7,6 +9,7 @@ from touchjudge import checks
 from touchjudge.checks.protocol import Context
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables import CAPABILITIES
+from touchjudge.errors import InputError
 from touchjudge.events import Session
 from touchjudge.policy import active, mode_of
 from touchjudge.runtime import switch
@@ -17,6 +20,13 @@ class LastEvent(Struct, frozen=True):
     at: float
     event: str
     session: Session
+
+    def describe(self) -> str:
+        return f"{self.event} at {clock(self.at)}, in {self.session.cwd}"
+
+
+def clock(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
 
 
 def note_event(store: Store, last: LastEvent) -> None:
@@ -57,10 +67,19 @@ def announcements(context: Context) -> list[str]:
 def lines(context: Context) -> list[str]:
     if _switched_off(context):
         return ["touchjudge is off for this session, until `/touchjudge on`."]
+    settings = context.settings
+    return [*capability_lines(context), f"judge: {settings.judge.backend}", *settings.notices, *settings.problems]
+
+
+def capability_lines(context: Context) -> list[str]:
     said = []
     for name, mode in modes(context.settings).items():
-        said += [f"{name}: {mode}", *(f"  {line}" for line in checks.capability(name).status(context))]
-    return [*said, f"judge: {context.settings.judge.backend}", *context.settings.notices, *context.settings.problems]
+        said.append(f"{name}: {mode}")
+        try:
+            said += [f"  {line}" for line in checks.capability(name).status(context)]
+        except InputError as error:
+            said.append(f"  {error}")
+    return said
 
 
 def bar(settings: Settings) -> str:

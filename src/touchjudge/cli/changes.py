@@ -1,0 +1,44 @@
+"""What `install` and `uninstall` share: their arguments, and telling the user about a plan."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from touchjudge.cli.output import say
+from touchjudge.hosts.plan import FileChange, difference
+from touchjudge.hosts.protocol import HOSTS
+from touchjudge.text import plural
+
+Host = Annotated[str, typer.Argument(help=f"One of {', '.join(HOSTS)}.", show_default=False)]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes and make none.")]
+
+
+def as_json(host: str, changes: Sequence[FileChange], backups: Sequence[Path], dry_run: bool) -> dict[str, Any]:
+    return {
+        "host": host,
+        "dry_run": dry_run,
+        "written": [str(change.path) for change in changes if change.text is not None],
+        "removed": [str(change.path) for change in changes if change.text is None],
+        "backups": list(map(str, backups)),
+    }
+
+
+def preview(changes: Sequence[FileChange]) -> None:
+    for change in changes:
+        say(f"Would {'remove' if change.text is None else 'write'} {change.path}")
+        if change.shared:
+            say(difference(change))
+    say("Nothing was changed." if changes else "There is nothing to change.")
+
+
+def report(changes: Sequence[FileChange], backups: Sequence[Path]) -> None:
+    for change in changes:
+        if change.shared:
+            say(f"  Changed {change.path}")
+    for backup in backups:
+        say(f"  Kept a backup as {backup}")
+    for verb, removed in (("Wrote", False), ("Removed", True)):
+        if count := sum(not change.shared and (change.text is None) == removed for change in changes):
+            say(f"  {verb} {plural(count, 'file')} of our own")

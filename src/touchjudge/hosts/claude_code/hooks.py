@@ -1,0 +1,122 @@
+"""Claude Code's command hooks."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage
+from touchjudge.hosts import hook_format
+from touchjudge.hosts.hook_format import clip, clipped_call, text_of
+from touchjudge.hosts.protocol import Incoming
+from touchjudge.hosts.tail import newest_rows
+from touchjudge.replies import Abilities, Reply
+
+ABILITIES = Abilities()
+LIMITS = (
+    "No hook sees a user's `!` command before it runs, so the limit on its length does not apply.",
+    "Hooks cannot write to the system prompt, so the style rules arrive as context.",
+    "Hooks cannot start a compaction, so you are told when the budget is crossed.",
+    "A note at the end of a turn reaches the agent with the next prompt.",
+)
+_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
+_CONTEXT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_REJECTED = "<tool_use_error>"
+
+
+class _BatchCall(Struct, frozen=True):
+    tool_name: str
+    tool_input: dict[str, Any] = {}
+    tool_use_id: str = ""
+    tool_response: Any = None
+
+
+class _Window(Struct, frozen=True):
+    context_window_size: int | None = None
+
+
+class _Payload(hook_format.Payload, frozen=True):
+    error: str = ""
+    is_interrupt: bool | None = None
+    compact_summary: str = ""
+    context_window: _Window | None = None
+    tool_calls: tuple[_BatchCall, ...] = ()
+
+
+def read(payload: Any) -> Incoming | None:
+    given = msgspec.convert(payload, _Payload)
+    session = given.session("claude-code", _transcript(given))
+    events: tuple[Event, ...]
+    match given.hook_event_name:
+        case "PostToolUse":
+            events = (_result(given.call(), given.tool_response),)
+        case "PostToolUseFailure":
+            code = _EXIT_CODE.match(given.error)
+            events = (ToolResult(given.call(), clip(given.error), True, int(code[1]) if code else None),)
+        case "PostToolBatch":
+            events = tuple(filter(None, map(_rejected, given.tool_calls)))
+        case "SubagentStart" | "SubagentStop" if not given.agent_type:
+            # The writer of a compaction's summary.
+            return None
+        case "Stop" | "SubagentStop":
+            window = given.context_window.context_window_size if given.context_window else None
+            events = hook_format.turn_end(given, *_last_request(session.transcript), window)
+        case "PostCompact":
+            events = (AfterCompaction(_unwrapped(given.compact_summary), given.compaction_trigger),)
+        case _:
+            return hook_format.read_common(given, session)
+    return Incoming(session, events) if events else None
+
+
+def write(payload: Any, incoming: Incoming, reply: Reply) -> str:
+    # What a PreCompact hook prints joins the summariser's instructions as it is.
+    if payload["hook_event_name"] == "PreCompact":
+        return reply.focus or ""
+    return hook_format.write(payload, incoming, reply)
+
+
+def _transcript(given: _Payload) -> str:
+    if not (given.agent_id and given.transcript_path):
+        return given.transcript_path or ""
+    beside = Path(given.transcript_path).with_suffix("") / "subagents" / f"agent-{given.agent_id}.jsonl"
+    return given.agent_transcript_path or str(beside)
+
+
+def _result(call: ToolCall, response: Any) -> ToolResult:
+    if not isinstance(response, dict):
+        return ToolResult(call, clip(text_of(response)), False)
+    if call.kind == "edit":
+        # The response repeats the file, which the model is not shown.
+        return ToolResult(call, "The file was written.", False)
+    if "stdout" in response or "stderr" in response:
+        output = "\n".join(filter(None, (text_of(response.get(stream)) for stream in ("stdout", "stderr"))))
+        running = bool(response.get("backgroundTaskId"))
+        return ToolResult(call, clip(output), bool(response.get("interrupted")), running=running)
+    listed = response.get("filenames") if call.kind == "search" and not response.get("content") else None
+    return ToolResult(call, clip(text_of(response if listed is None else listed)), False)
+
+
+def _rejected(call: _BatchCall) -> ToolResult | None:
+    """A call whose input was refused, such as an edit of text that is not there, fires no event of its own."""
+    response = call.tool_response
+    if not (isinstance(response, str) and response.startswith(_REJECTED)):
+        return None
+    return ToolResult(clipped_call(call.tool_use_id, call.tool_name, call.tool_input), clip(response), True)
+
+
+def _last_request(transcript: str) -> tuple[str, Usage | None]:
+    for row in newest_rows(transcript, b'"type"'):
+        match row:
+            case {"subtype": "compact_boundary"}:
+                break
+            case {"type": "assistant", "message": {"model": str(model), "usage": dict(usage)}}:
+                if tokens := sum(usage.get(name) or 0 for name in _CONTEXT_TOKENS):
+                    return model, Usage(tokens, usage.get("output_tokens") or 0)
+    return "", None
+
+
+def _unwrapped(summary: str) -> str:
+    _, tag, rest = summary.rpartition("</analysis>")[2].partition("<summary>")
+    return (rest.rpartition("</summary>")[0] or rest if tag else summary).strip()

@@ -1,0 +1,117 @@
+"""Installing into Claude Code: hooks, the MCP server, slash commands and skills."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from touchjudge.hosts import hook_settings, skills
+from touchjudge.hosts.hook_command import MCP_ARGUMENTS
+from touchjudge.hosts.hook_format import top_level_commands
+from touchjudge.hosts.json_settings import Document, edited, read_settings, table
+from touchjudge.hosts.plan import FileChange
+from touchjudge.hosts.protocol import Installation
+
+HOST = "claude-code"
+AFTERWARDS = "Start a new Claude Code session to load the hooks. In it, `/touchjudge status` shows what is on."
+EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Stop",
+    "SubagentStart",
+    "SubagentStop",
+    "PreCompact",
+    "PostCompact",
+    "SessionEnd",
+)
+_SIGNATURE = "# Written by `touchjudge install`, and removed by `touchjudge uninstall`."
+# The hook answers the command. The model reads this only if there is work for it, or if the hook did not run.
+_COMMAND = """\
+---
+{signature}
+description: {description}
+disable-model-invocation: true
+---
+The user typed `/{name} $ARGUMENTS`. Do what the message from touchjudge that comes with it asks.
+If there is no such message, say that touchjudge did not answer and that `touchjudge doctor` shows why.
+"""
+
+
+def install(environment: Mapping[str, str]) -> list[FileChange]:
+    folder = config_folder(environment)
+    handlers = {event: hook_settings.handler(HOST, event) for event in EVENTS}
+    server = {"type": "stdio", "command": sys.executable, "args": list(MCP_ARGUMENTS)}
+    described = {"touchjudge": "Show what touchjudge is doing (status), switch it (on, off), or list more (help)."}
+    described |= {command.name: command.description for command in top_level_commands()}
+    return [
+        *_hooks(folder / "settings.json", handlers),
+        *_server(_servers_file(environment), server),
+        *_commands(folder / "commands", described),
+        *skills.install_skills(folder / "skills"),
+    ]
+
+
+def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
+    folder = config_folder(environment)
+    return [
+        *_hooks(folder / "settings.json", {}),
+        *_server(_servers_file(environment), None),
+        *_commands(folder / "commands", {}),
+        *skills.uninstall_skills(folder / "skills"),
+    ]
+
+
+def examine(environment: Mapping[str, str]) -> Installation:
+    path = config_folder(environment) / "settings.json"
+    if not hook_settings.installed_commands(path):
+        return Installation(False)
+    problems, notes = list(hook_settings.problems(HOST, path, EVENTS, environment)), []
+    for each in dict.fromkeys([path, Path.cwd() / ".claude/settings.json", Path.cwd() / ".claude/settings.local.json"]):
+        settings = read_settings(each)
+        if settings.get("disableAllHooks"):
+            problems.append(f"{each} sets `disableAllHooks`, so no hook runs.")
+        plugins = [name for name, enabled in table(settings, "enabledPlugins", each).items() if enabled]
+        if "truthsayer" in json.dumps([settings.get("hooks"), plugins]):
+            problems.append(f"{each} also loads truthsayer, so each call is judged twice. Remove one of the two.")
+    servers = _servers_file(environment)
+    if "touchjudge" not in table(read_settings(servers), "mcpServers", servers):
+        notes.append(f"{servers} does not list our MCP server, so the agent has none of our tools.")
+    return Installation(True, tuple(problems), tuple(notes))
+
+
+def config_folder(environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+
+
+def _servers_file(environment: Mapping[str, str]) -> Path:
+    return (config_folder(environment) if environment.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+
+
+def _hooks(path: Path, handlers: Mapping[str, Document]) -> list[FileChange]:
+    return edited(path, lambda document: hook_settings.set_hooks(document, path, handlers))
+
+
+def _server(path: Path, server: Document | None) -> list[FileChange]:
+    def edit(document: Document) -> None:
+        servers = table(document, "mcpServers", path)
+        if server:
+            document["mcpServers"] = servers | {"touchjudge": table(servers, "touchjudge", path) | server}
+        elif servers.pop("touchjudge", None) and not servers:
+            del document["mcpServers"]
+
+    return edited(path, edit)
+
+
+def _commands(folder: Path, described: Mapping[str, str]) -> list[FileChange]:
+    """A command of the same name that is not ours is left as it is."""
+    ours = [path for path in folder.glob("*.md") if path.is_file() and _SIGNATURE.encode() in path.read_bytes()]
+    plan = {path: FileChange(path, None, within=folder.parent) for path in ours}
+    for name, description in described.items():
+        if (path := folder / f"{name}.md") in ours or not path.exists():
+            text = _COMMAND.format(signature=_SIGNATURE, name=name, description=json.dumps(description))
+            plan[path] = FileChange(path, text)
+    return list(plan.values())

@@ -1,0 +1,80 @@
+"""Codex's command hooks. What a payload leaves out is read from the end of the transcript."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage
+from touchjudge.hosts import hook_format
+from touchjudge.hosts.hook_format import Payload, clip, text_of
+from touchjudge.hosts.protocol import Incoming
+from touchjudge.hosts.tail import newest_rows
+from touchjudge.replies import Abilities
+
+ABILITIES = Abilities(ask=False)
+LIMITS = (
+    "A hook cannot ask you about a call, so a call that needs your approval is denied, with the reason.",
+    "No hook sees a user's `!` command before it runs, so the limit on its length does not apply.",
+    "Hooks cannot write to the system prompt, so the style rules arrive as context.",
+    "Hooks can neither start a compaction nor add to its instructions, so you are told when the budget is crossed.",
+    "A note at the end of a turn reaches the agent with the next prompt.",
+    "`codex exec` shows no notices, and prints nothing when a prompt is blocked.",
+)
+_EXIT_CODE = re.compile(r"Exit code: (-?\d{1,10})\nWall time")
+
+write = hook_format.write
+
+
+def read(payload: Any) -> Incoming | None:
+    given = msgspec.convert(payload, Payload)
+    session = given.session("codex", given.agent_transcript_path or given.transcript_path or "")
+    events: tuple[Event, ...]
+    match given.hook_event_name:
+        case "PostToolUse":
+            events = (_result(given.call(), given.tool_response, session.transcript),)
+        case "Stop" | "SubagentStop":
+            events = hook_format.turn_end(given, "", *_last_request(session.transcript))
+        case "PostCompact":
+            events = (AfterCompaction(_summary(session.transcript), given.compaction_trigger),)
+        case _:
+            return hook_format.read_common(given, session)
+    return Incoming(session, events)
+
+
+def _result(call: ToolCall, response: Any, transcript: str) -> ToolResult:
+    output = clip(text_of(response))
+    code = _exit_code(call, transcript) if call.kind == "shell" and call.id else None
+    if code is None and (stated := _EXIT_CODE.match(output)):
+        code = int(stated[1])
+    flagged = response.get("isError") if isinstance(response, dict) else None
+    return ToolResult(call, output, flagged if code is None else code != 0, code)
+
+
+def _exit_code(call: ToolCall, transcript: str) -> int | None:
+    """In the payload, a command that failed looks like one that worked."""
+    for row in newest_rows(transcript, call.id.encode()):
+        match row:
+            case {"payload": {"item": {"id": call.id, "exit_code": int(code)}}}:
+                return code
+            case {"payload": {"call_id": call.id, "exit_code": int(code)}}:
+                return code
+            case {"payload": {"type": "function_call", "call_id": call.id}}:
+                break
+    return None
+
+
+def _last_request(transcript: str) -> tuple[Usage | None, int | None]:
+    for row in newest_rows(transcript, b'"token_count"'):
+        match row:
+            case {"payload": {"info": {"last_token_usage": {"input_tokens": int(tokens)} as last} as info}}:
+                return Usage(tokens, last.get("output_tokens") or 0), info.get("model_context_window")
+    return None, None
+
+
+def _summary(transcript: str) -> str:
+    for row in newest_rows(transcript, b'"compacted"'):
+        match row:
+            case {"type": "compacted", "payload": dict(compacted)}:
+                return text_of(compacted.get("message"))
+    return ""

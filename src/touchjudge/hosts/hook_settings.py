@@ -1,0 +1,76 @@
+"""Our entries under `hooks`, which Claude Code and Codex lay out alike."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from touchjudge.errors import InputError
+from touchjudge.hosts import hook_command
+from touchjudge.hosts.json_settings import Document, read_settings, table
+
+# The client keeps its own deadline. This one is for an interpreter that never gets that far.
+TIMEOUT_SECONDS = 20
+
+
+def handler(host: str, event: str) -> Document:
+    # A host waits only briefly for the hooks of a session's end, and warns of a longer timeout.
+    timeout = 3 if event == "SessionEnd" else TIMEOUT_SECONDS
+    return {"type": "command", "command": hook_command.hook_command(host), "timeout": timeout}
+
+
+def set_hooks(document: Document, path: Path, handlers: Mapping[str, Document]) -> None:
+    """Make `handlers`, by event, our only hooks. Others keep their places, by which Codex remembers approvals."""
+    hooks = table(document, "hooks", path)
+    had_hooks = bool(hooks)
+    for event in dict.fromkeys([*hooks, *handlers]):
+        groups = hooks.get(event) or []
+        if not isinstance(groups, list):
+            if event in handlers:
+                raise InputError(f"{path}: `hooks.{event}` is not a list, so the file was left alone")
+        elif kept := _with_only(handlers.get(event), groups):
+            hooks[event] = kept
+        elif groups:
+            del hooks[event]
+    if hooks:
+        document["hooks"] = hooks
+    elif had_hooks:
+        del document["hooks"]
+
+
+def installed_commands(path: Path) -> dict[str, str]:
+    """Our command for each event that has one."""
+    hooks = table(read_settings(path), "hooks", path)
+    return {
+        event: entry["command"]
+        for event, groups in hooks.items()
+        for group in (groups if isinstance(groups, list) else ())
+        for entry in _ours(group)
+    }
+
+
+def problems(host: str, path: Path, events: tuple[str, ...], environment: Mapping[str, str]) -> Iterator[str]:
+    commands, mend = installed_commands(path), f"Run `touchjudge install {host}`."
+    if missing := [event for event in events if event not in commands]:
+        yield f"{path} has no hook of ours for {', '.join(missing)}. {mend}"
+    for command in dict.fromkeys(commands.values()):
+        if fault := hook_command.trial(command, environment):
+            yield f"{fault}. {mend}"
+
+
+def _with_only(wanted: Document | None, groups: list[Any]) -> list[Any]:
+    kept, waiting = [], [{"hooks": [wanted]}] if wanted else []
+    for group in groups:
+        if not (ours := _ours(group)):
+            kept.append(group)
+        elif others := [entry for entry in group["hooks"] if entry not in ours]:
+            kept.append({**group, "hooks": others})
+        else:
+            kept, waiting = kept + waiting, []
+    return kept + waiting
+
+
+def _ours(group: Any) -> list[Document]:
+    match group:
+        case {"hooks": list(entries)}:
+            return [each for each in entries if isinstance(each, dict) and hook_command.is_ours(each.get("command"))]
+    return []

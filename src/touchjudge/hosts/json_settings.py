@@ -1,0 +1,55 @@
+"""Changing a host's JSON settings file, and nothing in it but our own entries."""
+
+import copy
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from touchjudge.errors import InputError
+from touchjudge.files import read_text
+from touchjudge.hosts.plan import FileChange
+
+Document = dict[str, Any]
+# Claude Code keeps its history in the file that lists MCP servers.
+MAX_BYTES = 256 * 2**20
+
+
+def read_settings(path: Path) -> Document:
+    return _parse(path, read_text(path, MAX_BYTES) if path.exists() else "")
+
+
+def edited(path: Path, edit: Callable[[Document], None]) -> list[FileChange]:
+    """No change if `edit` changes nothing. Key order, indentation and line endings are kept."""
+    text = read_text(path, MAX_BYTES) if path.exists() else ""
+    before = _parse(path, text)
+    document = copy.deepcopy(before)
+    edit(document)
+    if document == before:
+        return []
+    indent = re.search(r'^[ \t]+(?=")', text[:4096], re.MULTILINE)
+    written = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False)
+    written += "\n" if text.endswith("\n") or not text else ""
+    if text and b"\r\n" in path.read_bytes():
+        written = written.replace("\n", "\r\n")
+    # Half a surrogate pair goes back as the escape that it came as.
+    return [FileChange(path, written.encode(errors="backslashreplace").decode(), shared=True)]
+
+
+def table(document: Document, key: str, path: Path) -> Document:
+    """The object under `key`, or an empty one that is not yet in the document."""
+    found = document.get(key)
+    if not isinstance(found, dict | None):
+        raise InputError(f"{path}: `{key}` is not an object, so the file was left alone")
+    return {} if found is None else found
+
+
+def _parse(path: Path, text: str) -> Document:
+    try:
+        document = json.loads(text if text.strip() else "{}")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON ({error}), so the file was left alone") from error
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: not a JSON object, so the file was left alone")
+    return document

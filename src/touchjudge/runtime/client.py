@@ -1,0 +1,172 @@
+"""The hook command: `python -I -S client.py HOST`. It hands the payload to the daemon and prints the answer.
+
+It starts for every event, so it is one file that imports next to nothing. It always exits 0, within its deadline.
+A request is the host and each `NAME=value` of the environment, each ended by a NUL, one more NUL, and the payload.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import os
+import sys
+
+DEADLINE_SECONDS = 1.7
+MAX_PAYLOAD = 64 * 2**20
+MAX_SOCKET_PATH = 100
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def main() -> None:
+    seconds = deadline()
+    give_up_after(seconds)
+    host, payload = sys.argv[1], sys.stdin.buffer.read(MAX_PAYLOAD)
+    connection = None
+    try:
+        if os.name == "posix" and os.environ.get("TOUCHJUDGE_ONE_SHOT", "0") in ("", "0"):
+            name = daemon_name()
+            connection = connect(name)
+    except OSError:
+        pass
+    if connection is None:
+        return run_once(host, payload)
+    _signal.signal(_signal.SIGALRM, lambda *_: leave(f"{name}.frozen"))
+    header = b"\0".join([os.fsencode(host), *map(b"=".join, os.environb.items()), b"\0"])
+    connection.sendall(header + payload)
+    connection.shutdown(_socket.SHUT_WR)
+    sys.stdout.buffer.write(b"".join(iter(lambda: connection.recv(65536), b"")))
+    sys.stdout.buffer.flush()
+
+
+def deadline() -> float:
+    given = os.environ.get("TOUCHJUDGE_DEADLINE_MS", "")
+    return min(max(int(given), 1), 60_000) / 1000 if given.isdecimal() else DEADLINE_SECONDS
+
+
+def give_up_after(seconds: float) -> None:
+    if os.name == "posix":
+        # A signal also interrupts a regular expression, which a thread could not.
+        _signal.signal(_signal.SIGALRM, lambda *_: leave())
+        _signal.setitimer(_signal.ITIMER_REAL, seconds)
+    else:
+        import threading
+
+        threading.Timer(seconds, leave).start()
+
+
+def leave(marker: str = "") -> None:
+    try:
+        if marker:
+            os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
+    finally:
+        os._exit(0)
+
+
+def folders() -> list[str]:
+    """Where the socket may be, in order of preference."""
+    bases = (os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("TMPDIR", ""), "/tmp")
+    return [f"{base}/touchjudge-{os.getuid()}" for base in bases if base.startswith("/")]
+
+
+def is_private(folder: str) -> bool:
+    found = os.lstat(folder)
+    return found.st_mode & 0o170777 == 0o040700 and found.st_uid == os.getuid()
+
+
+def user_tag() -> str:
+    """A daemon serves one set of the user's folders."""
+    names = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+    return _digest("\0".join(os.environ.get(name, "") for name in names))
+
+
+def daemon_name() -> str:
+    """The daemon's files without their suffix. Another version or install gets a daemon of its own."""
+    with open(f"{PACKAGE}/__init__.py", "rb") as file:
+        version = file.read().partition(b'__version__ = "')[2].partition(b'"')[0].decode()
+        install = _digest(f"{sys.executable} {PACKAGE} {os.fstat(file.fileno()).st_mtime_ns}")
+    for folder in folders():
+        name = f"{folder}/{version}-{install}-{user_tag()}"
+        if len(os.fsencode(f"{name}.sock")) < MAX_SOCKET_PATH and os.path.isdir(os.path.dirname(folder)):
+            try:  # noqa: SIM105 (contextlib is slow to import)
+                os.mkdir(folder, 0o700)
+            except FileExistsError:
+                pass
+            if is_private(folder):
+                return name
+            break
+    raise OSError("no private folder for the socket")
+
+
+def connect(name: str) -> "_socket.socket | None":
+    """None while the daemon is frozen. A daemon that is still starting has its socket, and callers queue on it."""
+    while True:
+        if os.path.exists(f"{name}.frozen") and not start_daemon(name):
+            return None
+        connection = _socket.socket(_socket.AF_UNIX)
+        if connection.connect_ex(f"{name}.sock") == 0:
+            return connection
+        connection.close()
+        if not start_daemon(name):
+            import time
+
+            time.sleep(0.01)
+
+
+def start_daemon(name: str) -> bool:
+    """False if another process holds the lock. The kernel frees it when a daemon dies, however it dies."""
+    import fcntl
+
+    with open(os.open(f"{name}.lock", os.O_CREAT | os.O_RDWR, 0o600), "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        lock.truncate(0)
+        for stale in filter(os.path.lexists, (f"{name}.sock", f"{name}.frozen")):
+            os.unlink(stale)
+        listener = _socket.socket(_socket.AF_UNIX)
+        try:
+            listener.bind(f"{name}.sock")
+            listener.listen(256)
+            lock.write(str(_spawn(name, listener.fileno(), lock.fileno())))
+        finally:
+            listener.close()
+    return True
+
+
+def _spawn(name: str, listener: int, lock: int) -> int:
+    if pid := os.fork():
+        return pid
+    try:
+        # A stream left open would keep the host waiting for as long as the daemon lives.
+        os.setsid()
+        os.chdir("/")
+        for stream in range(3):
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        low, high = sorted((listener, lock))
+        for first, last in ((3, low), (low + 1, high), (high + 1, 4096)):
+            os.closerange(first, last)
+        os.set_inheritable(listener, True)
+        os.set_inheritable(lock, True)
+        module = ["-E", "-P", "-m", "touchjudge.runtime.daemon"]
+        os.execv(sys.executable, [sys.executable, *module, name, str(listener), str(lock)])
+    finally:
+        os._exit(0)
+
+
+def run_once(host: str, payload: bytes) -> None:
+    import runpy
+    import site
+
+    site.main()
+    site.addsitedir(os.path.dirname(PACKAGE))
+    runpy.run_module("touchjudge.runtime.once")["answer_once"](host, payload)
+
+
+def _digest(text: str) -> str:
+    return f"{int.from_bytes(os.fsencode(text)) % 1_099_511_627_689:010x}"
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    finally:
+        leave()
