@@ -1,16 +1,13 @@
 """Plain sentences, compiled into exact checks on edits and shell commands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from touchjudge.events import Prompt
-from touchjudge.findings import Evidence
+from touchjudge.ledger.constraints.compiler import compile_sentence
+from touchjudge.ledger.constraints.typed import revise
+
+__all__ = ["revise", "uncompiled"]
 
 
 def uncompiled(sentences: Iterable[str]) -> list[str]:
-    """The sentences that no exact check guards."""
-    return list(sentences)
-
-
-def revise(standing: Sequence[Evidence], prompt: Prompt) -> list[Evidence]:
-    """The prohibitions that stand after `prompt`."""
-    return list(standing)
+    """The sentences that exact checks do not guard in full."""
+    return [sentence for sentence in sentences if sentence.strip() and not compile_sentence(sentence).complete]
