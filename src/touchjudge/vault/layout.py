@@ -51,6 +51,13 @@ def vault_key(root: Path) -> str:
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
 
 
+def project_name(root: Path, identity: str) -> str:
+    """What notes call the repository at `identity`, which its worktrees share. Empty for any other folder."""
+    project = Path(identity)
+    is_repository = (project / ".git").exists() or (project / "HEAD").exists()
+    return project.name.removesuffix(".git") if identity and is_repository and not project.is_relative_to(root) else ""
+
+
 def projects(root: Path) -> Projects:
     path = root / ".beyin-projects.json"
     return validate(read_json(path), Projects, path) if path.exists() else Projects()
@@ -78,7 +85,7 @@ def is_note_name(name: str) -> bool:
 
 
 def searchable_files(root: Path) -> dict[str, int]:
-    """Each path that search covers, with a stamp that any edit changes."""
+    """Each path that search covers, with a stamp that any edit changes: about the time of that edit."""
     excluded = excluded_folders(root)
     return _walk(root, lambda path: is_open_folder(path, excluded), is_note_name, linked=False)
 
@@ -109,7 +116,7 @@ def _walk(root: Path, enter: Callable[[str], bool], take: Callable[[str], bool],
                     if entry.is_file(follow_symlinks=linked):
                         if take(name):
                             stat = entry.stat()
-                            stamps[folder + name] = stat.st_ctime_ns + stat.st_size
+                            stamps[folder + name] = max(stat.st_ctime_ns, stat.st_mtime_ns) + stat.st_size
                     elif entry.is_dir(follow_symlinks=False) and enter(folder + name):
                         folders.append(f"{folder}{name}/")
                 except OSError:

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 from touchjudge.redaction import redact
 from touchjudge.text import printable
+from touchjudge.vault.notes import Note
 
 PASSAGE_CHARS = 700
 _BOUNDARIES = ("\n", ". ", "。", " ")
 _PARAGRAPH = re.compile(r"\n\s*\n|\n(?=#{1,6} )")
 
 
-def passages(body: str) -> list[str]:
+def passages(note: Note) -> list[str]:
     """Masked before the cut, so that no cut hides a secret. There is always at least one."""
     found = [""]
-    for piece in _pieces(redact(printable(body))):
+    # A beyin fact or task can have all that it says in its front matter.
+    text = note.body.strip() or "\n".join(note.fields("title", "description", "facts", "next_action"))
+    for piece in _pieces(redact(printable(text))):
         held = len(found[-1])
         only_heading = held < 120 and found[-1].startswith("#")
         full = held + len(piece) > PASSAGE_CHARS or (piece.startswith("#") and held > PASSAGE_CHARS // 3)

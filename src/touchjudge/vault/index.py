@@ -1,0 +1,165 @@
+"""The FTS5 index of one vault. It is a cache: it lives outside the vault, and Markdown is the only truth."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+
+from touchjudge import __version__, paths
+from touchjudge.redaction import redact
+from touchjudge.text import printable
+from touchjudge.vault import layout, privacy, relations
+from touchjudge.vault.notes import Note, read_note
+from touchjudge.vault.passages import passages
+from touchjudge.vault.terms import index_terms
+
+T = TypeVar("T")
+_FORMAT = zlib.crc32(f"{__version__} 1".encode()) >> 1
+_BATCH = 200
+# A second edit within one tick of the file system's clock would leave a file's stamp as it was.
+_TICK_NS = 20_000_000
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE notes (
+    number INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp INTEGER, sha256 TEXT, id TEXT, title TEXT, own_project TEXT,
+    project TEXT, supersedes TEXT, fault TEXT, own_hidden TEXT, hidden TEXT, size INTEGER
+);
+CREATE VIRTUAL TABLE terms USING fts5(heading, body, tokenize = 'ascii');
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, 'row');
+CREATE TABLE summary (listing TEXT, notes INTEGER, mean_size REAL);
+INSERT INTO summary VALUES ('', 0, 0);
+PRAGMA user_version = {_FORMAT};
+COMMIT;
+"""
+
+
+class IndexNotReadyError(Exception):
+    """The time allowed ran out. What was indexed so far is kept."""
+
+
+class Index:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.path = paths.cache_folder() / "vaults" / f"{layout.vault_key(root)}.sqlite3"
+
+    def read(self, query: Callable[[sqlite3.Connection], T], seconds: float | None = None) -> T:
+        """Catch up with the files, then run `query`. A damaged index is built again."""
+        deadline = float("inf") if seconds is None else time.monotonic() + seconds
+        files, projects = layout.searchable_files(self.root), layout.projects(self.root)
+
+        def attempt() -> T:
+            with closing(self._open()) as db:
+                self._catch_up(db, files, projects, deadline)
+                return query(db)
+
+        try:
+            with self._lock(-1 if seconds is None else seconds):
+                try:
+                    return attempt()
+                except sqlite3.DatabaseError:
+                    self._discard()
+                    return attempt()
+        except Timeout as error:
+            raise IndexNotReadyError from error
+
+    def sync(self, *, full: bool = False) -> None:
+        """Unlike a search, this also looks for damage in the parts of the index that it does not need."""
+        with self._lock(-1):
+            if full:
+                self._discard()
+        self.read(lambda db: db.execute("INSERT INTO terms (terms) VALUES ('integrity-check')").close())
+
+    def _lock(self, seconds: float) -> FileLock:
+        """One process at a time uses the index, so a rebuild never pulls it from under another."""
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return FileLock(self.path.with_suffix(".lock"), timeout=seconds, mode=0o600)
+
+    def _open(self) -> sqlite3.Connection:
+        os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        db = sqlite3.connect(self.path, isolation_level=None)
+        try:
+            db.execute("PRAGMA synchronous = NORMAL")
+            if db.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
+                # On an index in another format this fails as damage does, with the same cure.
+                db.execute("PRAGMA journal_mode = WAL")
+                db.executescript(_SCHEMA)
+        except sqlite3.DatabaseError:
+            db.close()
+            raise
+        return db
+
+    def _discard(self) -> None:
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    def _catch_up(
+        self, db: sqlite3.Connection, files: Mapping[str, int], projects: layout.Projects, deadline: float
+    ) -> None:
+        names = zlib.crc32("\n".join([*files, repr(projects)]).encode(errors="replace"))
+        listing = f"{names} {hash(tuple(files.values()))}"
+        if db.execute("SELECT 1 FROM summary WHERE listing = ?", (listing,)).fetchone():
+            return
+        known = dict(db.execute("SELECT path, stamp FROM notes"))
+        changed = [path for path, stamp in files.items() if known.get(path) != stamp and printable(path) == path]
+        db.execute("BEGIN")
+        db.execute("UPDATE summary SET listing = ''")
+        for path in known.keys() - files.keys():
+            _forget(db, path)
+        for count, path in enumerate(changed, 1):
+            is_settled = abs(time.time_ns() - files[path]) > _TICK_NS
+            listing = listing if is_settled else ""
+            _store(db, read_note(self.root, path), files[path] if is_settled else 0)
+            is_late = count < len(changed) and time.monotonic() > deadline
+            if is_late or count % _BATCH == 0:
+                db.execute("COMMIT")
+                if is_late:
+                    raise IndexNotReadyError
+                db.execute("BEGIN")
+        _relate(db, projects)
+        totals = "SELECT ?, count(*), coalesce(avg(size), 0) FROM notes WHERE own_hidden = ''"
+        db.execute(f"UPDATE summary SET (listing, notes, mean_size) = ({totals})", (listing,))
+        db.execute("COMMIT")
+
+
+def _forget(db: sqlite3.Connection, path: str) -> None:
+    for (number,) in db.execute("DELETE FROM notes WHERE path = ? RETURNING number", (path,)).fetchall():
+        db.execute("DELETE FROM terms WHERE rowid = ?", (number,))
+
+
+def _store(db: sqlite3.Connection, note: Note, stamp: int) -> None:
+    """No word of a hidden note is stored."""
+    same = "UPDATE notes SET stamp = ? WHERE path = ? AND sha256 = ?"
+    if db.execute(same, (stamp, note.path, note.sha256)).rowcount:
+        return
+    _forget(db, note.path)
+    hidden = privacy.why_hidden(note)
+    supersedes = "\n".join(note.fields("supersedes")) if privacy.is_trusted(note) and hidden != privacy.REJECTED else ""
+    heading, body = ("", "") if hidden else _terms(note)
+    texts = (note.id, "" if hidden else redact(note.title[:300]), note.field("project"), "", supersedes, note.fault)
+    row = (note.path, stamp, note.sha256, *map(printable, texts), hidden, hidden, body.count(" "))
+    number = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    if not hidden:
+        db.execute("INSERT INTO terms (rowid, heading, body) VALUES (?, ?, ?)", (number, heading, body))
+
+
+def _terms(note: Note) -> tuple[str, str]:
+    """The terms of each name that the note goes by, and of each passage, a line apiece."""
+    names = [note.title, Path(note.path).stem, *note.fields("aliases", "alias", "tags", "facts", "description")]
+    heading = dict.fromkeys(index_terms(redact(name[:300])) for name in names)
+    return "\n".join(heading), "\n".join(map(index_terms, passages(note)))
+
+
+def _relate(db: sqlite3.Connection, projects: layout.Projects) -> None:
+    columns = "path, id, supersedes, own_hidden, own_project, hidden, project"
+    rows = db.execute(f"SELECT {columns} FROM notes").fetchall()
+    displaced = relations.displaced([relations.Entry(*row[:3]) for row in rows])
+    for path, _, _, own_hidden, own_project, *stored in rows:
+        wanted = [own_hidden or displaced.get(path, ""), own_project or projects.of(path)]
+        if wanted != stored:
+            db.execute("UPDATE notes SET hidden = ?, project = ? WHERE path = ?", (*wanted, path))
