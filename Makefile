@@ -1,24 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
+READY := .venv/.installed
 
-.PHONY: demo test check hosts
+.PHONY: demo test check docs
 
-demo: .venv/.installed
-	$(BIN)/touchjudge audit examples/sessions
+demo: $(READY)
+	@scripts/clean-home $(BIN)/touchjudge audit examples/sessions
 
-test: .venv/.installed hosts
+test: $(READY)
+	sh tests/live/install-hosts.sh
 	$(BIN)/pytest -n 2 -q
 
-check: .venv/.installed
+check: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	scripts/clean-home $(BIN)/python scripts/reference.py --check
+	scripts/clean-home $(BIN)/touchjudge lint --fail-on warn README.md CONTRIBUTING.md docs
 
-hosts:
-	sh tests/live/install-hosts.sh
+docs: $(READY)
+	scripts/clean-home $(BIN)/python scripts/reference.py
 
-.venv/.installed: pyproject.toml requirements-dev.txt
+$(READY): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt --editable .
 	touch $@
