@@ -39,6 +39,7 @@ class Engine:
     ) -> None:
         panel = Panel(settings, environment or {}, store, judge)
         self.context = Context(session, state or SessionState(), settings, panel, store, environment or {})
+        self.context.ledger.folder = self.context.ledger.folder or session.cwd
         self.abilities = abilities or Abilities()
         self.errors: list[str] = []
         """What was swallowed, so that "could not check" is never taken for "clean"."""

@@ -12,7 +12,7 @@ PASSING = shell("pytest", "3 passed in 0.1s")
 
 
 def after(*events):
-    ledger = Ledger()
+    ledger = Ledger(folder="/p")
     for event in events:
         ledger.update(event)
     return ledger
@@ -24,7 +24,10 @@ def after(*events):
         (edit("src/a.py"), True),
         (write("src/b.py", "x = 1"), True),
         (shell("sed -i s/1/2/ src/a.py"), True),
+        (edit("/p/.claude/worktrees/x/src/a.py"), True),
         (edit("README.md"), False),
+        (write("/tmp/try/a.py", "x = 1"), False),
+        (shell("rm -rf dist __pycache__"), False),
         (shell("echo x > /tmp/notes.py"), False),
         (edit("src/a.py", "x = 1", "x = 1  # why"), False),
         (ToolResult(edit("src/a.py").call, "String to replace not found", is_error=True), False),

@@ -6,9 +6,11 @@ from typing import Literal
 
 FileClass = Literal["code", "test", "config", "docs", "scratch"]
 
+_TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/")
 _SCRATCH = re.compile(
-    r"^(?:/private)?/(?:tmp|var/tmp|var/folders)/[^/]*$|^/dev/|(?:^|/)\.(?:claude|pi|codex|git)/|^(?:\./)?tmp/"
-    r"|\.(?:log|out|bak|orig|patch|diff|tmp)$|^\$"
+    r"^(?:/private)?/(?:tmp|var/tmp)/[^/]*$|^/dev/|(?:^|/)(?:\.claude/(?:plans|projects|todos)|\.git)/|^(?:\./)?tmp/"
+    r"|\.(?:log|out|bak|orig|patch|diff|tmp|pyc)$|^\$"
+    r"|(?:^|/)(?:node_modules|__pycache__|\.\w+_cache)(?:/|$)|^(?:dist|build|target|coverage)/?\*?$"
 )
 _DOCS = re.compile(
     r"\.(?:mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg)$"
@@ -26,7 +28,12 @@ _CONFIG = re.compile(
 
 
 @lru_cache(maxsize=1024)
-def classify(path: str) -> FileClass:
+def classify(path: str, folder: str = "") -> FileClass:
+    """`folder` is where the session runs. The temporary folder is scratch, unless the project itself is there."""
+    if folder and path.startswith(f"{folder}/"):
+        path = path[len(folder) + 1 :]
+    elif folder and _TEMPORARY.match(path) and not _TEMPORARY.match(folder):
+        return "scratch"
     path = path[-400:].replace("\\", "/")
     lowered = path.lower()
     if _SCRATCH.search(lowered):

@@ -38,6 +38,8 @@ _FEWEST_TASK_WORDS = 6
 
 
 class Ledger(Struct, omit_defaults=True):
+    folder: str = ""
+    """Where the session runs, if that is known."""
     task: str = ""
     """The latest prompt that sets a task. A bare "yes, go on" is added to it."""
     requests: list[str] = []
@@ -146,7 +148,7 @@ class Ledger(Struct, omit_defaults=True):
 
     def _note_edit(self, edit: Edit, line: int) -> str:
         path = excerpt(posixpath.normpath(edit.path), 300)
-        file_class = classify(path)
+        file_class = classify(path, self.folder)
         inert = file_class in ("docs", "scratch") or (edit.old and same_code(path, edit.old, edit.new))
         self._note_change(Change(path, file_class, self.steps, line, 0 if inert else self.steps, edit.deleted))
         return path
