@@ -25,7 +25,7 @@ CAPABILITY = Capability(
         Check(prevention.set_block, (SessionStart, Prompt)),
         Check(writes.before_write, (ToolCall,)),
         Check(writes.after_write, (ToolResult,)),
-        Check(turn.report_code, (TurnEnd,)),
+        Check(turn.report_code, (TurnEnd, Prompt)),
         Check(measuring.sample_reply, (TurnEnd,)),
         Check(measuring.tally, (AssistantMessage, ToolResult), audited=True),
     ),

@@ -8,9 +8,16 @@ from collections.abc import Hashable, Sequence
 from touchjudge.events import Edit, ToolCall
 from touchjudge.ledger import shell
 
+_COPIERS = ("mv", "cp", "ln", "rsync", "git")
+
 
 def edits_of(call: ToolCall) -> Sequence[Edit]:
-    return shell.parse(call.command).edits if call.command else call.edits
+    """Without files that were moved, copied, restored or filled with a program's output."""
+    if not call.command:
+        return [edit for edit in call.edits if edit.new or edit.old]
+    script = shell.parse(call.command)
+    scripted = not any(command.program in _COPIERS for command in script.commands)
+    return [edit for edit in script.edits if edit.new or (scripted and not edit.whole and not edit.deleted)]
 
 
 def fingerprint(text: str) -> bytes:
@@ -27,6 +34,12 @@ def undo(text: str, edits: Sequence[Edit]) -> str:
         if edit.new:
             text = text.replace(edit.new, edit.old, 1)
     return text
+
+
+def replaced(before: str, after: str) -> str:
+    """The lines that are gone."""
+    kept = set(after.split("\n"))
+    return "\n".join(line for line in before.split("\n") if line not in kept)
 
 
 def changed_lines(before: bytes, text: str) -> set[int]:

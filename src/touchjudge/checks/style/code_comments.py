@@ -8,7 +8,7 @@ from touchjudge.checks.style.comments import Comment, is_prose
 _NARRATES = re.compile(
     r"(?:NEW|ADDED|UPDATED|CHANGED|MODIFIED|FIXED|REMOVED)(?::| -|$)|(?:Added|Updated|Changed|Modified|Fixed|Removed):"
     r"|(?:Added|Removed|Replaced|Refactored|Switched|Reverted) (?:the|this|a|an|unused|old|missing|support)\b"
-    r"|(?:Changed|Updated|Modified|Refactored|Switched|Renamed) (?:from \S+ to|to (?:use|handle|support|match|include))\b"
+    r"|(?:Changed|Updated|Modified|Refactored|Switched|Renamed) (?:from \S+ to|to (?:use|handle|support|match))\b"
     r"|Now (?:also |correctly |properly )?(?:uses|handles|supports|returns|includes|accepts)\b"
     r"|(?:Add|Change|Update) this line\b|.{0,80}\b(?i:as you (?:requested|asked)|per (?:your|the user's) request)"
 )

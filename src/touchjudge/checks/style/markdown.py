@@ -87,7 +87,8 @@ class Prose:
     def _read(self, events: Iterator[Any]) -> None:
         """Most of a scan's time is spent in this loop, so the common events are handled in place."""
         add_piece, add_offset = self._pieces.append, self._offsets.append
-        piece = verbatim = None
+        piece: str | None = None
+        verbatim = False
         for event, span in events:
             last = piece
             if type(event) is str:

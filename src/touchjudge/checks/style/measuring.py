@@ -19,23 +19,26 @@ def sample_reply(end: TurnEnd, context: Context) -> Iterator[Output]:
 
 def tally(event: AssistantMessage | ToolResult, context: Context) -> Iterator[Output]:
     """For audits, which have no store. A live session keeps samples instead."""
-    for scan in _written(event, context) if context.store is None else ():
+    for scan, replaced in _written(event, context) if context.store is None else ():
         if scan.words:
             yield Tally("words", scan.words)
-            yield Tally("tells", len(scan.prose_warnings()))
+            yield Tally("tells", len(scan.prose_warnings(replaced)))
 
 
-def _written(event: AssistantMessage | ToolResult, context: Context) -> Iterator[Scan]:
+def _written(event: AssistantMessage | ToolResult, context: Context) -> Iterator[tuple[Scan, str]]:
     if isinstance(event, AssistantMessage):
         if event.text and context.settings.style.watch_chat:
-            yield _reply(event.text, context)
+            yield _reply(event.text, context), ""
     elif not event.is_error:
         for edit in changes.edits_of(event.call):
             if edit.new and holds_prose(edit.path):
                 text = edit.new[:MAX_CHARACTERS]
                 changed = changes.added(edit.old.split("\n"), text.split("\n")) if edit.old else EVERY_LINE
                 # Rhythm gives notes alone, so the register makes no difference to the count.
-                yield Scan(text, edit.path, context.settings.style, "reference", changed)
+                yield (
+                    Scan(text, edit.path, context.settings.style, "reference", changed),
+                    changes.replaced(edit.old, text),
+                )
 
 
 def _reply(text: str, context: Context) -> Scan:

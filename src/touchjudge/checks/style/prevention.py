@@ -48,7 +48,7 @@ def _review_guide(request: GuideRequest, context: Context) -> str:
 
 REVIEW_GUIDE = Tool(
     "review_guide",
-    "Get the writing guide on actor, claims, voice, register and structure. Use it when asked to review or revise prose.",
+    "Get the writing guide on actor, claims, voice, register and structure. Use it to review or revise prose.",
     GuideRequest,
     _review_guide,
 )

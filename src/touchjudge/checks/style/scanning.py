@@ -16,11 +16,12 @@ from touchjudge.checks.style.registers import Register, register_of
 from touchjudge.checks.style.suppression import Suppressions
 from touchjudge.config.tables.style import Style
 
-# A "company" pattern warns in a text with this many plain warnings, at this rate per word, and this many kinds of either.
+# A "company" pattern warns beside this many plain warnings, at this rate a word, with this many kinds of either.
 COMPANY_COUNT = 2
 COMPANY_RATE = 0.003
 COMPANY_KINDS = 3
 EVERY_LINE = range(sys.maxsize)
+_SIDE = 12
 _COMMIT_REMARKS = re.compile(r"^# -+ >8 (?s:.*)|^#.*", re.MULTILINE)
 _RST_VERBATIM = re.compile(r"^(?:[ \t]|\.\. ).*", re.MULTILINE)
 
@@ -79,8 +80,15 @@ class Scan:
             hits.append(Hit(line, column, id, "warn" if warns else "note", pattern.fix, pattern.weight))
         return sorted(hits)
 
-    def prose_warnings(self) -> list[Hit]:
-        return [hit for hit in self.prose_hits() if hit.action == "warn"] if self.prose.tokens else []
+    def prose_warnings(self, replaced: str = "") -> list[Hit]:
+        """Without those that already stood in the `replaced` lines, as an edit may change one word of a line."""
+        hits = self.prose_hits() if self.prose.tokens else []
+        return [hit for hit in hits if hit.action == "warn" and not (replaced and self._stood_in(replaced, hit))]
+
+    def _stood_in(self, replaced: str, hit: Hit) -> bool:
+        line, at = self.lines[hit.line - 1], hit.column - 1
+        sides = (line[max(0, at - _SIDE) : at + 2], line[max(0, at - 1) : at + _SIDE])
+        return any(len(side) > _SIDE // 2 and side in replaced for side in sides)
 
     def _has_company(self, ids: list[str]) -> bool:
         known = patterns.patterns()

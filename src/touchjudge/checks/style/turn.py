@@ -11,7 +11,7 @@ from touchjudge.checks.style.scanning import Hit, Scan
 from touchjudge.checks.style.writes import MAX_BYTES, StyleWrites, record
 from touchjudge.effects import AddContext, Tell
 from touchjudge.errors import InputError
-from touchjudge.events import MARK, TurnEnd
+from touchjudge.events import MARK, Prompt, TurnEnd
 from touchjudge.files import read_text
 from touchjudge.findings import Finding
 from touchjudge.redaction import quote
@@ -23,7 +23,8 @@ LINTERS_SECONDS = 1.0
 _MAX_LINES = 30
 
 
-def report_code(end: TurnEnd, context: Context) -> Iterator[Output]:
+def report_code(end: TurnEnd | Prompt, context: Context) -> Iterator[Output]:
+    """A prompt finds files left to check only after an interruption, which some hosts give no turn's end."""
     writes = context.state.memo(StyleWrites)
     touched, left_out = writes.before_turn, writes.left_out
     writes.before_turn, writes.before_call, writes.left_out = {}, {}, 0

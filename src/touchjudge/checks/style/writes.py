@@ -55,8 +55,8 @@ def after_write(result: ToolResult, context: Context) -> Iterator[Output]:
         if result.is_error and result.call.kind == "edit":
             continue
         text = _read(path)
-        if before is None:
-            before = changes.fingerprint(changes.undo(text, edits))
+        undone = changes.undo(text, edits)
+        before = changes.fingerprint(undone) if before is None else before
         if code.is_checked(path.name) and str(path) not in writes.before_turn:
             if len(writes.before_turn) < MAX_FILES_A_TURN:
                 writes.before_turn[str(path)] = before
@@ -64,8 +64,8 @@ def after_write(result: ToolResult, context: Context) -> Iterator[Output]:
                 writes.left_out += 1
         if len(text) <= budget and (changed := changes.changed_lines(before, text)):
             budget -= len(text)
-            name = within(path, context.settings.root)
-            yield from _measure(Scan(text, name, context.settings.style, changed=changed), result, context)
+            scan = Scan(text, within(path, context.settings.root), context.settings.style, changed=changed)
+            yield from _report(scan, scan.prose_warnings(changes.replaced(undone, text)), result, context)
 
 
 def record(check: str, message: str, hits: list[Hit], lines: list[str], line: int) -> Finding:
@@ -74,8 +74,8 @@ def record(check: str, message: str, hits: list[Hit], lines: list[str], line: in
     return Finding(check, "note", message, line, evidence=tuple(dict.fromkeys(evidence)))
 
 
-def _measure(scan: Scan, result: ToolResult, context: Context) -> Iterator[Output]:
-    hits, writes, name = scan.prose_warnings(), context.state.memo(StyleWrites), quote(scan.path)
+def _report(scan: Scan, hits: list[Hit], result: ToolResult, context: Context) -> Iterator[Output]:
+    writes, name = context.state.memo(StyleWrites), quote(scan.path)
     if scan.words:
         yield samples.entry("file", scan.words, hits, context)
     for reason in scan.unchecked:
@@ -93,7 +93,7 @@ def _measure(scan: Scan, result: ToolResult, context: Context) -> Iterator[Outpu
 def _files(call: ToolCall, context: Context) -> dict[Path, list[Edit]]:
     files: dict[Path, list[Edit]] = {}
     for edit in changes.edits_of(call):
-        if not edit.deleted and holds_prose(edit.path) and classify(edit.path) != "scratch":
+        if holds_prose(edit.path) and classify(edit.path) != "scratch":
             files.setdefault(Path(context.session.cwd or context.settings.root, edit.path), []).append(edit)
     return files
 
