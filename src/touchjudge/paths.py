@@ -1,5 +1,6 @@
 """Where the user's files and the project are."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
@@ -33,3 +34,8 @@ def project_identity(root: Path) -> Path:
             repository = target.parent.parent
             return repository.parent if repository.name == ".git" else repository
     return root.resolve()
+
+
+def is_under(path: str, folders: Iterable[str]) -> bool:
+    """Whether `path` is one of `folders`, as a user would write them, or inside one."""
+    return any(Path(path).resolve().is_relative_to(Path(folder).expanduser().resolve()) for folder in folders)

@@ -1,0 +1,1 @@
+"""A soft context budget, and what survives a compaction."""

@@ -1,0 +1,90 @@
+"""What the judge is told about a session that is over budget. It takes no model call, and holds no secret."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from touchjudge.checks.protocol import Context
+from touchjudge.events import ToolResult
+from touchjudge.judge import embedded
+from touchjudge.judge.observation import Observation
+from touchjudge.ledger import shell
+from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.signatures import is_viewing
+from touchjudge.redaction import excerpt
+
+_ANNOUNCES = re.compile(
+    r"\b(?:next,? I|I(?:'ll| will) (?:now|next|then|continue)|(?:now|next) (?:let me|I'll|I will)"
+    r"|still (?:need|have) to|remaining (?:steps|work|tasks)|step \d+ of \d+|half ?way|not (?:yet )?(?:done|finished))",
+    re.IGNORECASE,
+)
+_EXPLANATION_CHARS = 400
+_RECORDS = re.compile(r"receipt|note[-_]create|task-(?:create|update)|memory[ _]note")
+
+
+class Activity(Struct):
+    """The calls since the user's latest request."""
+
+    turn: int = 0
+    reads: int = 0
+    writes: int = 0
+    recorded: bool = False
+    committed: bool = False
+    ended_on_tool_result: bool = False
+
+
+def activity_of(context: Context) -> Activity:
+    if context.state.memo(Activity).turn != context.ledger.turns:
+        context.state.memos[Activity.__name__] = Activity(context.ledger.turns)
+    return context.state.memo(Activity)
+
+
+def count_call(result: ToolResult, context: Context) -> None:
+    activity, step = activity_of(context), context.ledger.recent[-1]
+    script = shell.parse(result.call.command) if result.call.command else shell.Script()
+    activity.ended_on_tool_result = True
+    activity.writes += bool(step.changed)
+    activity.reads += not step.changed and (step.kind in ("read", "search") or is_viewing(script))
+    if not step.failure:
+        ours = step.command if "touchjudge" in step.command or "beyin.py" in step.command else step.name
+        activity.recorded |= bool(_RECORDS.search(ours))
+        commits = any(each.program == "git" and "commit" in each.arguments[:3] for each in script.commands)
+        activity.committed = commits or (activity.committed and not step.changed)
+
+
+def digest(context: Context, tokens: int, budget: int, deferrals: int) -> dict[str, Any]:
+    ledger, activity = context.ledger, activity_of(context)
+    return {
+        "project": Path(context.settings.project).name,
+        "session": context.session.id,
+        "tokens": tokens,
+        "budget": budget,
+        "earlier_compactions": ledger.compactions,
+        "deferrals": deferrals,
+        "requests": [excerpt(request, 220) for request in ledger.requests],
+        "reads": activity.reads,
+        "writes": activity.writes,
+        "calls": ledger.steps - max(ledger.turn_start, ledger.compacted_at),
+        "calls_in_context": ledger.steps - ledger.compacted_at,
+        "last_tools": [step.name for step in ledger.recent[-6:]],
+        "ended_on_tool_result": activity.ended_on_tool_result,
+        "recorded": activity.recorded,
+        "committed": activity.committed,
+        "check_failing": _check_failing(ledger),
+        "reply_waits": _reply_says(ledger, "turn-end.needs_user"),
+        "reply_claims_done": _reply_says(ledger, "turn-end.claims_done"),
+        "reply_only_explains": not activity.writes and len(ledger.reply) >= _EXPLANATION_CHARS,
+        "reply_announces_more": bool(_ANNOUNCES.search(ledger.reply[-400:])),
+    }
+
+
+def _check_failing(ledger: Ledger) -> bool:
+    latest = {run.kind: run.outcome for run in ledger.runs if run.step > ledger.turn_start and run.kind != "script"}
+    return "failed" in latest.values()
+
+
+def _reply_says(ledger: Ledger, question: str) -> bool:
+    answer = embedded.answerer(question)(Observation(ledger, assistant_text=ledger.reply))
+    return answer is not None and answer.label == "yes"
