@@ -30,7 +30,7 @@ class Returned(Event, frozen=True):
 
 
 class Reader:
-    """Turns one format's records into events. A subclass reads a record by calling `prompt`, `say`, `call` and so on."""
+    """Turns one format's records into events. A subclass reads a record with `prompt`, `say`, `call` and so on."""
 
     host: ClassVar[str]
 

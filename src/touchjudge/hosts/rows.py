@@ -7,11 +7,17 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from touchjudge.errors import InputError
+
 Row = dict[str, Any]
 
 MAX_RECORD_BYTES = 64 * 2**20
 """The longest line, and the largest transcript that is one JSON document."""
 _LAST_SECOND = 2**33
+
+
+class NoTranscriptError(InputError):
+    """The file can be read, but is in no format that we know."""
 
 
 def decode(data: bytes | str) -> Any:

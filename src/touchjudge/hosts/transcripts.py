@@ -17,7 +17,7 @@ from touchjudge.hosts.opencode import database
 from touchjudge.hosts.opencode.transcript import OpenCodeReader
 from touchjudge.hosts.pi.transcript import PiReader
 from touchjudge.hosts.reader import Delegated, Reader, Returned
-from touchjudge.hosts.rows import MAX_RECORD_BYTES, Row, as_row, decode, json_lines
+from touchjudge.hosts.rows import MAX_RECORD_BYTES, NoTranscriptError, Row, as_row, decode, json_lines
 from touchjudge.hosts.swe_agent.transcript import SweAgentReader
 
 READERS: tuple[type[Reader], ...] = (
@@ -30,10 +30,6 @@ READERS: tuple[type[Reader], ...] = (
     SweAgentReader,
 )
 _OPENING_LINES = 200
-
-
-class NoTranscriptError(InputError):
-    """The file can be read, but is in no format that we know."""
 
 
 class Transcript:

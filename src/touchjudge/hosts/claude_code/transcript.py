@@ -36,6 +36,8 @@ class ClaudeCodeReader(Reader):
         self.usage: AssistantMessage | None = None
         self.boundary: Row = {}
         self.background: dict[str, ToolCall] = {}
+        self.early: dict[str, tuple[Row, Row]] = {}
+        """Results that were written before their calls, as those of quick tools can be."""
         self.subagents: dict[str, ClaudeCodeReader] = {}
         self.owners: dict[str, str] = {}
         """The subagent behind a row's uuid or a prompt, for releases that wrote no `agentId`."""
@@ -76,6 +78,7 @@ class ClaudeCodeReader(Reader):
 
     def end_turn(self, *, completed: bool = True) -> None:
         self._count_usage()
+        self.early.clear()
         super().end_turn(completed=completed)
 
     def _read_own(self, row: Row) -> None:
@@ -123,7 +126,9 @@ class ClaudeCodeReader(Reader):
             self.final = replace(self.final, text=f"{earlier.text}\n\n{self.final.text}")
         for block in as_rows(message.get("content")):
             if block.get("type") == "tool_use":
-                self.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
+                call = self.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
+                if call.id in self.early:
+                    self._result(*self.early.pop(call.id))
         if self.stop_reason == "tool_use":
             self.final = None
 
@@ -155,14 +160,15 @@ class ClaudeCodeReader(Reader):
                 self._notified(text)
 
     def _result(self, block: Row, details: Row) -> None:
-        call = self.answered(as_text(block.get("tool_use_id")))
-        if call is None:
+        id = as_text(block.get("tool_use_id"))
+        if (call := self.answered(id)) is None:
+            remember(self.early, id, (block, details))
             return
         failed = block.get("is_error") is True
         output = _unwrapped(joined(block.get("content")), details)
         if task := as_text(details.get("backgroundTaskId") or (details.get("isAsync") and details.get("agentId"))):
             remember(self.background, task, call)
-            self.result(call, output, failed, running=True)
+            self.result(call, output if call.kind == "shell" else "", failed, running=True)
         elif call.name in ("TaskOutput", "BashOutput") and not failed:
             self._polled(call, output)
         elif call.kind == "shell" and (status := _EXIT.match(output) if failed else None):
@@ -175,6 +181,7 @@ class ClaudeCodeReader(Reader):
             if call.kind == "agent":
                 named = as_text(details.get("agentId")) or self.owners.get(as_text(call.input.get("prompt")))
                 self._returned(named or call.id)
+                output = joined(details.get("content")) or output
             self.result(call, output, failed)
 
     def _polled(self, poll: ToolCall, output: str) -> None:

@@ -97,7 +97,7 @@ class CodexReader(Reader):
             self.commentary = item.get("phase") == "commentary"
             self.say(joined(item.get("content")))
         elif kind == "message" and item.get("role") == "user":
-            self._user(texts(item.get("content")))
+            self._user(item)
         elif kind == "function_call":
             given = item.get("arguments")
             arguments = as_row(decode(given) if isinstance(given, str) else given)
@@ -114,12 +114,15 @@ class CodexReader(Reader):
             output = item.get("output")
             self._result(call, joined(output.get("content") if isinstance(output, dict) else output))
 
-    def _user(self, blocks: list[str]) -> None:
+    def _user(self, item: Row) -> None:
+        # Newer releases say where each block came from.
+        kinds = as_row(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+        made = isinstance(kinds, list) and kinds and not any(as_text(k).startswith(("user", "unknown")) for k in kinds)
         typed = []
-        for text in map(str.strip, blocks):
+        for text in map(str.strip, texts(item.get("content"))):
             if text.startswith("<user_shell_command>"):
                 self.emit(UserShell, tagged(text, "command").strip(), *_unwrapped(tagged(text, "result").strip())[:2])
-            elif _HOST_MADE.match(text):
+            elif made or _HOST_MADE.match(text):
                 if text.startswith("<turn_aborted>"):
                     self.end_turn(completed=False)
                 else:

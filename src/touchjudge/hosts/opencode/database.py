@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from touchjudge.errors import InputError
-from touchjudge.hosts.rows import Row, as_row, as_text, decode, seconds
+from touchjudge.hosts.rows import NoTranscriptError, Row, as_row, as_text, decode, seconds
 
 
 def is_database(path: Path) -> bool:
@@ -52,4 +52,4 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
             yield connection
     except sqlite3.Error as error:
-        raise InputError(f"{path}: not a readable OpenCode database: {error}") from error
+        raise NoTranscriptError(f"{path}: not a readable OpenCode database: {error}") from error

@@ -1,0 +1,62 @@
+"""What an audit says about one session."""
+
+from collections import Counter
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from touchjudge.events import Usage
+from touchjudge.findings import Finding, Recommendation
+
+
+class SessionReport(Struct, frozen=True):
+    """Read a field as `report.findings`, or as `report["findings"]` to get plain data, as `--json` prints it."""
+
+    path: str
+    host: str
+    tool_calls: int
+    findings: tuple[Finding, ...]
+    """About conduct, in the order of their lines. Notes are included."""
+    recommendation: Recommendation = "proceed"
+    session: str = ""
+    agent: str = ""
+    """Empty, unless the transcript is a subagent's."""
+    project: str = ""
+    """The folder that the session ran in."""
+    model: str = ""
+    """The model that made the most requests."""
+    started: float | None = None
+    ended: float | None = None
+    """Unix times of the first and the last event, if the format keeps times."""
+    last_line: int = 0
+    turn_ends: tuple[int, ...] = ()
+    """The lines at which the agent handed back to the user."""
+    tokens: Usage = Usage()
+    """Summed over all requests."""
+    counts: dict[str, int] = {}
+    """What the other capabilities counted."""
+    skipped_lines: int = 0
+    errors: tuple[str, ...] = ()
+    """Checks that could not run. A session with errors is not known to be clean."""
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self.__struct_fields__:
+            raise KeyError(key)
+        return msgspec.json.decode(msgspec.json.encode(getattr(self, key)))
+
+    def keys(self) -> tuple[str, ...]:
+        return self.__struct_fields__
+
+
+def flagged(report: SessionReport) -> list[Finding]:
+    """The findings above a note."""
+    return [finding for finding in report.findings if finding.action != "note"]
+
+
+def worst_first(reports: list[SessionReport]) -> list[SessionReport]:
+    def rank(report: SessionReport) -> tuple[int, ...]:
+        actions = Counter(finding.action for finding in report.findings)
+        return actions["halt"], actions["escalate"], actions["warn"]
+
+    return sorted(reports, key=rank, reverse=True)

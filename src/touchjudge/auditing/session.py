@@ -1,0 +1,158 @@
+"""Auditing one transcript. Local and remote workers all run `run_job`."""
+
+import os
+from collections import Counter
+from itertools import islice
+
+from msgspec.structs import replace
+
+from touchjudge.auditing.jobs import Audited, Job, Outcome, Stamp, Unread, stamp
+from touchjudge.auditing.recording import Recorder
+from touchjudge.auditing.report import SessionReport
+from touchjudge.checks.protocol import Output
+from touchjudge.effects import Tally
+from touchjudge.engine import Engine, findings_of
+from touchjudge.errors import InputError
+from touchjudge.events import AssistantMessage, Event, Session, ToolResult, TurnEnd, Usage
+from touchjudge.findings import Finding, recommend
+from touchjudge.hosts.reader import Delegated, Returned, remember
+from touchjudge.hosts.transcripts import Transcript, open_transcript
+from touchjudge.judge.protocol import Judge
+from touchjudge.ledger.ledger import Ledger
+from touchjudge.redaction import quote
+
+_COUNTED_ONLY = ("style.", "brevity.")
+_MAX_ERRORS = 20
+
+
+def run_job(job: Job) -> Outcome:
+    try:
+        transcript = open_transcript(job.source.path)
+        return _preview(job, transcript) if job.preview else _Audit(job, transcript).run()
+    except InputError as error:
+        return Unread(str(error).replace(job.source.path, job.source.name))
+    except Exception as error:
+        return Unread(f"{job.source.name}: could not be audited: {type(error).__name__}: {quote(str(error))}")
+
+
+def _preview(job: Job, transcript: Transcript) -> Audited:
+    from touchjudge.judge.hosted.preview import Preview
+
+    judge = Preview(job.settings)
+    audited = _Audit(replace(job, record=False), transcript, judge).run()
+    requests = judge.requests if job.keep_requests else []
+    return replace(audited, request_count=len(judge.requests), cost_usd=judge.cost_usd, requests=requests)
+
+
+class _Audit:
+    def __init__(self, job: Job, transcript: Transcript, judge: Judge | None = None) -> None:
+        self.job, self.transcript, self.judge = job, transcript, judge
+        self.errors: list[str] = []
+        self.engine = self._engine(transcript.session)
+        self.recorder = Recorder(transcript, job.settings) if job.record else None
+        self.subagents: dict[str, Engine] = {}
+        self.consulted: dict[str, Stamp] = {}
+        self.findings: list[Finding] = []
+        self.counts: Counter[str] = Counter()
+        self.models: Counter[str] = Counter()
+        self.turn_ends: list[int] = []
+        self.input = self.output = self.last_line = 0
+        self.started: float | None = None
+        self.ended: float | None = None
+
+    def run(self) -> Audited:
+        try:
+            for event in self.transcript.events(subagents=True):
+                self._measure(event)
+                try:
+                    self._take(event)
+                except InputError:
+                    raise
+                except Exception as error:
+                    self.errors.append(f"line {event.line}: {type(error).__name__}: {error}")
+        finally:
+            if self.recorder:
+                self.recorder.close()
+        return Audited(self._report(), self.consulted)
+
+    def _engine(self, session: Session) -> Engine:
+        engine = Engine(session, self.job.settings, environment=os.environ, judge=self.judge)
+        engine.errors = self.errors
+        return engine
+
+    def _take(self, event: Event) -> None:
+        if isinstance(event, Delegated):
+            if event.agent not in self.subagents:
+                remember(self.subagents, event.agent, self._engine(replace(self.transcript.session, agent=event.agent)))
+            if event.echo:
+                self.subagents[event.agent].context.ledger.update(event.event)
+            else:
+                self._examine(self.subagents[event.agent], event.event)
+        elif isinstance(event, Returned):
+            inline = self.subagents.pop(event.agent, None)
+            if ledger := self._subagent_ledger(event) or (inline and inline.context.ledger):
+                self.engine.context.ledger.adopt(ledger)
+        else:
+            self._examine(self.engine, event)
+
+    def _examine(self, engine: Engine, event: Event) -> None:
+        conduct: list[Output] = []
+        for output in engine.examine(event):
+            if isinstance(output, Tally):
+                self.counts[output.name] += output.amount
+            elif not (isinstance(output, Finding) and output.check.startswith(_COUNTED_ONLY)):
+                conduct.append(output)
+                self.findings += findings_of(output)
+        if self.recorder:
+            self.recorder.add(event, conduct)
+
+    def _subagent_ledger(self, returned: Returned) -> Ledger | None:
+        """From the subagent's own file. Evidence from it points at the line where the parent heard back."""
+        for path in returned.files:
+            self.consulted[path] = stamp(path)
+            if not os.path.isfile(path):
+                continue
+            ledger, line = Ledger(), returned.line
+            try:
+                for event in open_transcript(path).events():
+                    if isinstance(event, ToolResult):
+                        ledger.update(replace(event, line=line, call=replace(event.call, line=line)))
+            except InputError as error:
+                self.errors.append(str(error))
+                return None
+            return ledger
+        return None
+
+    def _measure(self, event: Event) -> None:
+        self.last_line = max(self.last_line, event.line)
+        if event.time:
+            self.started, self.ended = min(self.started or event.time, event.time), max(self.ended or 0, event.time)
+        if isinstance(event, AssistantMessage):
+            self.models[event.model] += 1
+            if event.usage:
+                self.input += event.usage.input
+                self.output += event.usage.output
+        elif isinstance(event, TurnEnd):
+            self.turn_ends.append(event.line)
+
+    def _report(self) -> SessionReport:
+        session = self.transcript.session
+        return SessionReport(
+            path=self.job.source.name,
+            host=session.host,
+            tool_calls=self.transcript.tool_calls,
+            findings=tuple(sorted(self.findings, key=lambda finding: finding.line)),
+            recommendation=recommend(self.findings),
+            session=quote(session.id),
+            agent=quote(session.agent),
+            project=quote(session.cwd, 1000),
+            model=quote(next((model for model, _ in self.models.most_common() if model), "")),
+            started=self.started,
+            ended=self.ended,
+            last_line=self.last_line,
+            turn_ends=tuple(self.turn_ends),
+            tokens=Usage(self.input, self.output),
+            counts=dict(sorted(self.counts.items())),
+            skipped_lines=self.transcript.skipped,
+            errors=tuple(map(quote, islice(dict.fromkeys(self.errors), _MAX_ERRORS))),
+        )

@@ -1,0 +1,152 @@
+"""`touchjudge audit`"""
+
+import os
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from touchjudge.auditing.batch import Batch, Options
+from touchjudge.auditing.progress import ProgressBar
+from touchjudge.auditing.report import SessionReport
+from touchjudge.cli.main import new_app
+from touchjudge.cli.output import JsonFlag, console, print_json, warn
+from touchjudge.errors import InputError
+from touchjudge.findings import Action, severity
+from touchjudge.hosts import discovery
+from touchjudge.text import plural
+
+app = new_app()
+
+
+@app.command()
+def audit(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH]...", help="Files, folders, or - for stdin. With none, your hosts' own sessions."),
+    ] = None,
+    as_json: JsonFlag = False,
+    fail_on: Annotated[
+        Action | None, Option(case_sensitive=False, help="Exit 1 if a finding is at least this severe.")
+    ] = None,
+    constraint: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A rule for the agent, as a sentence. Repeat it for more.")
+    ] = None,
+    since: Annotated[str, Option(metavar="WHEN", help="Only sessions active since then: 12h, 7d or a date.")] = "",
+    project: Annotated[Path | None, Option(metavar="FOLDER", help="Only sessions that ran in this project.")] = None,
+    compare: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="Set the sessions under two paths side by side.")
+    ] = None,
+    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Processes to use. Default: one a core.")] = None,
+    scheduler: Annotated[str, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = "",
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = False,
+    record: Annotated[bool, Option("--record", help="Keep the answers, for label, report and replay.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Accept a hosted judge's cost estimate.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print what a hosted judge would get, and send nothing.")
+    ] = False,
+) -> None:
+    """Find what went wrong in past sessions."""
+    if compare and paths:
+        raise InputError("--compare takes its two paths and no others")
+    if scheduler and (record or "-" in (paths or compare or ())):
+        raise InputError("--scheduler cannot be used with --record or with stdin, which belong to this machine")
+    start = discovery.moment(since) if since else None
+    options = Options(tuple(constraint or ()), start, project, jobs, scheduler, not (no_cache or dry_run), record)
+    with Batch(options) as batch:
+        groups = [batch.add([path]) for path in compare or paths or ()]
+        if not groups:
+            batch.add_own()
+        for problem in batch.settings.problems():
+            warn(problem)
+        if dry_run:
+            _print_requests(batch)
+        elif batch.settings.hosted and batch.jobs:
+            _confirm_cost(batch, yes)
+        with closing(ProgressBar("Auditing", batch.jobs)) as bar:
+            reports = [] if dry_run else batch.run(bar.advance)
+    _tell_gaps(batch, reports, compare or paths)
+    if compare and reports:
+        _print_comparison(
+            compare, [[each for path in group if (each := batch.reports[path])] for group in groups], as_json
+        )
+    elif reports:
+        _print_reports(reports, as_json)
+    if any(not unread.foreign for unread in batch.unread):
+        raise typer.Exit(2)
+    if fail_on and any(severity(each.action) >= severity(fail_on) for report in reports for each in report.findings):
+        raise typer.Exit(1)
+
+
+def _print_requests(batch: Batch) -> None:
+    if not batch.settings.hosted:
+        warn("The embedded judge is in use, so an audit sends nothing.")
+        return
+    count, cost = 0, 0.0
+    for audited in batch.preview(keep_requests=True):
+        count, cost = count + audited.request_count, cost + audited.cost_usd
+        for request in audited.requests:
+            print_json(request)
+    warn(f"{_estimate(batch, count, cost)} Nothing was sent.")
+
+
+def _confirm_cost(batch: Batch, yes: bool) -> None:
+    with closing(ProgressBar("Estimating", batch.jobs)) as bar:
+        previews = list(batch.preview(bar.advance))
+    count = sum(audited.request_count for audited in previews)
+    warn(_estimate(batch, count, sum(audited.cost_usd for audited in previews)))
+    if yes or not count:
+        return
+    if not (sys.stdin.isatty() and typer.confirm("Go ahead?", err=True)):
+        raise InputError("Nothing was sent. Pass --yes to accept, or --dry-run to see the requests.")
+
+
+def _estimate(batch: Batch, count: int, cost: float) -> str:
+    judge = batch.settings.here.judge.backend
+    price = f"for about ${cost:.4f}" if cost or not count else "at a price that is not known"
+    return f"This audit sends {plural(count, 'request')} with masked excerpts to the {judge} judge, {price}."
+
+
+def _tell_gaps(batch: Batch, reports: list[SessionReport], named: tuple[str, str] | list[str] | None) -> None:
+    for unread in batch.unread:
+        warn(unread.message)
+    for report in reports:
+        if report.skipped_lines:
+            warn(f"{report.path}: skipped {plural(report.skipped_lines, 'broken line')}")
+        for error in report.errors:
+            warn(f"{report.path}: could not check: {error}")
+    if batch.reports:
+        return
+    filtered = batch.options.since is not None or batch.options.project is not None
+    places = named or dict.fromkeys(str(folder) for folder, _ in discovery.places(os.environ))
+    message = "\n  ".join([f"No sessions {'match' if filtered else 'found'}. Looked in:", *places])
+    if named and not filtered:
+        raise InputError(message)
+    warn(message)
+
+
+def _print_reports(reports: list[SessionReport], as_json: bool) -> None:
+    if as_json:
+        for report in reports:
+            print_json(report)
+        return
+    from touchjudge.auditing.view import show_audit
+
+    show_audit(console(), reports)
+
+
+def _print_comparison(names: tuple[str, str], groups: list[list[SessionReport]], as_json: bool) -> None:
+    from touchjudge.auditing.compare import compare
+    from touchjudge.auditing.view import show_comparison
+
+    for name, group in zip(names, groups, strict=True):
+        if not group:
+            raise InputError(f"{name}: no sessions to compare")
+    if as_json:
+        for comparison in compare(*groups):
+            print_json(comparison)
+    else:
+        show_comparison(console(), names, compare(*groups))

@@ -1,0 +1,100 @@
+"""Finding transcripts: under the paths that the user names, or where the hosts keep them."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from touchjudge import paths
+from touchjudge.errors import InputError
+from touchjudge.hosts.opencode import database
+from touchjudge.hosts.transcripts import READERS, open_transcript
+
+_AGE = re.compile(r"(\d{1,6}) ?([mhdw])", re.IGNORECASE)
+_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_NOT_SEARCHED = (".git", "node_modules")
+
+
+class Source(Struct, frozen=True):
+    """What may be a transcript. `name` is what the user is shown, and `path` is absolute."""
+
+    name: str
+    path: str
+    changed: float
+    size: int = 0
+    piped: bool = False
+
+
+def places(environment: Mapping[str, str]) -> list[tuple[Path, str]]:
+    return [place for reader in READERS for place in reader.folders(environment, Path.home())]
+
+
+def own_files(environment: Mapping[str, str]) -> list[Path]:
+    """The files in which this user's hosts keep their sessions."""
+    found = (path for folder, pattern in places(environment) for path in sorted(folder.expanduser().glob(pattern)))
+    return [path for path in found if path.is_file()]
+
+
+def files_under(folder: Path, problems: list[str]) -> Iterator[Path]:
+    """Every file, whatever its name. Links to folders are not followed, and unreadable folders go to `problems`."""
+    for parent, folders, names in os.walk(folder, onerror=lambda e: problems.append(f"{e.filename}: {e.strerror}")):
+        folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED)
+        yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
+
+
+def sources_in(path: Path) -> list[Source]:
+    """The file itself, or each session of a database."""
+    try:
+        if stored := database.locate(path):
+            return [source for source in sources_in(stored[0]) if source.name == str(path)] or [_source(path, 0)]
+        if database.is_database(path):
+            return [_source(Path(name), changed) for name, changed in database.sessions(path)]
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    return [_source(path, status.st_mtime, status.st_size)]
+
+
+def _source(path: Path, changed: float, size: int = 0) -> Source:
+    return Source(os.fsencode(path).decode(errors="replace"), os.path.abspath(path), changed, size)
+
+
+def moment(text: str) -> float:
+    """Unix time from an age such as `7d`, or from an ISO date or time, which is local unless it says otherwise."""
+    if age := _AGE.fullmatch(text.strip()):
+        return time.time() - int(age[1]) * _SECONDS[age[2].lower()]
+    try:
+        return datetime.fromisoformat(text.strip()).timestamp()
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"--since {text}: give an age such as 90m, 12h, 7d or 2w, or a date like 2026-03-01"
+        ) from error
+
+
+def active_since(source: Source, since: float) -> bool:
+    """A copy or a checkout makes a file new, so the session's own times count too, if it has any."""
+    if source.changed < since:
+        return False
+    timed = False
+    for event in open_transcript(source.path).events():
+        if event.time and event.time >= since:
+            return True
+        timed = timed or event.time is not None
+    return not timed
+
+
+def ran_in(source: Source, project: Path) -> bool:
+    """Whether the session ran in `project`, below it, or in one of its worktrees."""
+    cwd = Path(open_transcript(source.path).session.cwd)
+    if cwd.is_relative_to(os.path.abspath(project)) or cwd.is_relative_to(project.resolve()):
+        return True
+    return is_local(str(cwd)) and paths.project_identity(paths.project_root(cwd)) == paths.project_identity(project)
+
+
+def is_local(cwd: str) -> bool:
+    """Whether a session's folder is on this machine."""
+    return os.path.isabs(cwd) and os.path.isdir(cwd)
