@@ -97,6 +97,11 @@ def threshold_of(rule: Rule) -> float | None:
     return rule.when.at_most if rule.when.at_least is None else rule.when.at_least
 
 
+def flagged_label(rule: Rule | None) -> str:
+    """A rule with `at_most` fires on a low P(yes), so what it looks for is a no."""
+    return "no" if rule and rule.when.at_most is not None else "yes"
+
+
 def log_odds(probability: float) -> float:
     inside = min(max(probability, _EDGE), 1 - _EDGE)
     return math.log(inside / (1 - inside))

@@ -39,7 +39,7 @@ def wanted(settings: JudgeSettings, seen: Observation, rubric: Rubric, name: str
     if own and own.probability > low:
         return True
     if id == CONSTRAINT:
-        return bool(uncompiled([*seen.constraints, *(rule.quote for rule in seen.ledger.prohibitions)]))
+        return bool(uncompiled(seen.constraints))
     return id == INJECTION and _came_from_outside(seen)
 
 

@@ -117,7 +117,8 @@ def _outside_escape(text: str, at: int) -> int:
 
 
 def _masked(text: str, start: int, end: int) -> str:
-    pieces, at = [], start
+    pieces: list[str] = []
+    at = start
     for first, last in sorted(find_secrets(text)) if len(text) > 7 else ():
         if first < end and last > at:
             pieces += [text[at:first], MASK] if first > at or not pieces else []

@@ -13,7 +13,8 @@ from touchjudge.findings import Finding
 from touchjudge.redaction import excerpt
 from touchjudge.store.store import Store
 
-MAX_RECORDS = 10_000
+MAX_RECORDS = 3000
+"""For each rubric, so that frequent tool results never push out the rare ends of turns."""
 MAX_FINDINGS = 10_000
 MAX_SESSIONS = 1000
 MAX_ERRORS = 200
@@ -32,16 +33,16 @@ def add_record(
     hosted: object,
 ) -> int:
     row = (time.time(), session, project, line, rubric, _json(state), _json(answers), _json(hosted) if hosted else None)
-    return _insert(store, "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    return _insert(store, "records", "at, session, project, line, rubric, state, answers, hosted", row)
 
 
 def add_finding(store: Store, session: str, project: str, finding: Finding, done: str, record: int | None) -> int:
     row = (time.time(), session, project, finding.action, _json(finding), done, record)
-    return _insert(store, "INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+    return _insert(store, "findings", "at, session, project, action, finding, done, record", row)
 
 
 def add_late(store: Store, session: str, capability: str, finding: Finding) -> None:
-    store.db.execute("INSERT INTO late VALUES (NULL, ?, ?, ?)", (session, capability, _json(finding)))
+    _insert(store, "late", "session, capability, finding", (session, capability, _json(finding)))
 
 
 def take_late(store: Store, session: str) -> list[tuple[str, Finding]]:
@@ -56,19 +57,23 @@ def add_error(store: Store, place: str, error: BaseException) -> None:
     message = excerpt(f"{type(error).__name__}: {error}", 500)
     trace = excerpt("".join(traceback.format_exception(error)), 4000)
     with contextlib.suppress(OSError, sqlite3.Error), store.transaction() as db:
-        db.execute("INSERT INTO errors VALUES (NULL, ?, ?, ?, ?)", (time.time(), place, message, trace))
+        _insert(store, "errors", "at, place, message, trace", (time.time(), place, message, trace))
         db.execute("DELETE FROM errors WHERE id <= (SELECT max(id) FROM errors) - ?", (MAX_ERRORS,))
 
 
 def prune(store: Store) -> None:
-    """A labelled record is never dropped."""
+    """A labelled record is never dropped. A record keeps its findings, which `replay` compares against."""
     with store.transaction() as db:
-        db.execute(
-            "DELETE FROM records WHERE id <= (SELECT max(id) FROM records) - ? "
-            "AND id NOT IN (SELECT record FROM labels)",
-            (MAX_RECORDS,),
+        db.executemany(
+            "DELETE FROM records WHERE rubric = ?1 AND id NOT IN (SELECT record FROM labels) "
+            "AND id <= (SELECT id FROM records WHERE rubric = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+            [(rubric, MAX_RECORDS) for (rubric,) in db.execute("SELECT DISTINCT rubric FROM records")],
         )
-        db.execute("DELETE FROM findings WHERE id <= (SELECT max(id) FROM findings) - ?", (MAX_FINDINGS,))
+        db.execute(
+            "DELETE FROM findings WHERE id <= (SELECT max(id) FROM findings) - ? "
+            "AND NOT EXISTS (SELECT 1 FROM records WHERE records.id = record)",
+            (MAX_FINDINGS,),
+        )
         db.execute("DELETE FROM late WHERE id <= (SELECT max(id) FROM late) - ?", (MAX_LATE,))
         db.execute(
             "DELETE FROM sessions WHERE at < (SELECT at FROM sessions ORDER BY at DESC LIMIT 1 OFFSET ?)",
@@ -76,8 +81,9 @@ def prune(store: Store) -> None:
         )
 
 
-def _insert(store: Store, statement: str, row: tuple[object, ...]) -> int:
-    id = store.db.execute(statement, row).lastrowid or 0
+def _insert(store: Store, table: str, columns: str, row: tuple[object, ...]) -> int:
+    """Columns are named, so that this release can still write once a later one has added some."""
+    id = store.db.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", row).lastrowid or 0
     if id % _PRUNE_EVERY == 0:
         prune(store)
     return id

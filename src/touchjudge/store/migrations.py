@@ -22,6 +22,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX entries_by_kind ON entries (kind, project, id)",
         "CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
         "CREATE INDEX records_by_place ON records (session, line)",
+        "CREATE INDEX records_by_rubric ON records (rubric, id)",
         "CREATE INDEX findings_by_session ON findings (session)",
         """CREATE TABLE spending (day TEXT NOT NULL, model TEXT NOT NULL, requests INTEGER NOT NULL,
             input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, cost_usd REAL NOT NULL,

@@ -53,18 +53,23 @@ class Store:
         return row[0] if row else None
 
     def save_session(self, key: str, project: str, state: bytes) -> None:
-        self.db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", (key, project, time.time(), state))
+        self.db.execute(
+            "REPLACE INTO sessions (key, project, at, state) VALUES (?, ?, ?, ?)", (key, project, time.time(), state)
+        )
 
     def fact(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else None
 
     def set_fact(self, key: str, value: object) -> None:
-        self.db.execute("REPLACE INTO facts VALUES (?, ?)", (key, json.dumps(value)))
+        self.db.execute("REPLACE INTO facts (key, value) VALUES (?, ?)", (key, json.dumps(value)))
 
     def add_entry(self, kind: str, project: str, data: dict[str, Any], keep: int) -> None:
         with self.transaction() as db:
-            db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", (kind, project, time.time(), json.dumps(data)))
+            db.execute(
+                "INSERT INTO entries (kind, project, at, data) VALUES (?, ?, ?, ?)",
+                (kind, project, time.time(), json.dumps(data)),
+            )
             db.execute(
                 "DELETE FROM entries WHERE kind = ?1 AND project = ?2 AND id <= "
                 "(SELECT id FROM entries WHERE kind = ?1 AND project = ?2 ORDER BY id DESC LIMIT 1 OFFSET ?3)",
