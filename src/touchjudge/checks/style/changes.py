@@ -15,7 +15,8 @@ def edits_of(call: ToolCall) -> Sequence[Edit]:
     """Without files that were moved, copied, restored or filled with a program's output."""
     if not call.command:
         return [edit for edit in call.edits if edit.new or edit.old]
-    script = shell.parse(call.command)
+    if not (script := shell.parse(call.command)).edits:
+        return ()
     scripted = not any(command.program in _COPIERS for command in script.commands)
     return [edit for edit in script.edits if edit.new or (scripted and not edit.whole and not edit.deleted)]
 

@@ -52,6 +52,10 @@ def has_comments(path: str) -> bool:
     return suffix_of(path) in _BY_SUFFIX
 
 
+def may_have_comments(source: str) -> bool:
+    return any(map(source.__contains__, ("//", "#", "/*", "--", '"""', "'''")))
+
+
 def read_comments(source: str, path: str) -> Iterator[Comment]:
     """At most one comment a line."""
     suffix, line, counted, header_end = suffix_of(path), 1, 0, 0

@@ -18,6 +18,8 @@ _BREAKS = {"SoftBreak": " ", "HardBreak": PARAGRAPH, "Rule": RULE}
 _SKIPPED = {"CodeBlock": PARAGRAPH, "BlockQuote": PARAGRAPH, "Image": CODE}
 _FRONT_MATTER = re.compile(r"\n*(---|\+\+\+)[ \t]*\n(?:(?s:.*?)\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _VERBATIM_TAG = re.compile(r"<(/?)(?:code|kbd|samp|tt|pre|q|blockquote)[\s>]", re.IGNORECASE)
+# Most replies between tool calls are one line with no markup, which needs no parser.
+_PLAIN = re.compile(r"[A-Za-z][^\n\0`*_\[<&$\\]*+")
 _URL = re.compile(r"://\S+|www\.\S+")
 _NOT_WORDS = bytes(byte if chr(byte).isalnum() or byte in b"'-" or byte > 127 else 32 for byte in range(256))
 _OPTIONS = (
@@ -38,19 +40,16 @@ class Prose:
         self._pieces: list[str] = []
         self._offsets: list[int] = []
         self._remarks: list[tuple[int, str]] = []
-        self._read(iter(pyromark.events_with_range(self._source.decode(), options=_OPTIONS)))
+        if _PLAIN.fullmatch(source):
+            self._pieces, self._offsets = [PARAGRAPH, source], [0, 0]
+        else:
+            self._read(iter(pyromark.events_with_range(self._source.decode(), options=_OPTIONS)))
         self.text = "".join(self._pieces) + "\n"
         if "://" in self.text or "www." in self.text:
             self.text = _URL.sub(lambda url: CODE * len(url[0]), self.text)
-
-    @cached_property
-    def lowered(self) -> str:
-        """As long as `text`: a dotted capital I is the one letter whose lower case is longer."""
-        return self.text.replace("İ", "i").lower().replace("’", "'")
-
-    @cached_property
-    def tokens(self) -> list[bytes]:
-        return _tokens(self.lowered)
+        # As long as `text`: a dotted capital I is the one letter whose lower case is longer.
+        self.lowered = self.text.replace("İ", "i").lower().replace("’", "'")
+        self.tokens = _tokens(self.lowered)
 
     def count_words(self, lines: Container[int] | None = None) -> int:
         if lines is None:

@@ -1,13 +1,14 @@
 """Counting tells in what an event itself holds. Nothing here touches a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from touchjudge.checks.protocol import Context, Output
 from touchjudge.checks.style import changes, samples
-from touchjudge.checks.style.registers import holds_prose
+from touchjudge.checks.style.comments import has_comments, may_have_comments
+from touchjudge.checks.style.registers import is_document
 from touchjudge.checks.style.scanning import EVERY_LINE, Scan
 from touchjudge.effects import Tally
-from touchjudge.events import AssistantMessage, ToolResult, TurnEnd
+from touchjudge.events import AssistantMessage, Edit, ToolResult, TurnEnd
 
 MAX_CHARACTERS = 100_000
 
@@ -17,28 +18,28 @@ def sample_reply(end: TurnEnd, context: Context) -> Iterator[Output]:
         yield samples.entry("reply", scan.words, scan.prose_warnings(), context)
 
 
-def tally(event: AssistantMessage | ToolResult, context: Context) -> Iterator[Output]:
+def tally(event: AssistantMessage | ToolResult, context: Context) -> Iterable[Output]:
     """For audits, which have no store. A live session keeps samples instead."""
-    for scan, replaced in _written(event, context) if context.store is None else ():
-        if scan.words:
-            yield Tally("words", scan.words)
-            yield Tally("tells", len(scan.prose_warnings(replaced)))
-
-
-def _written(event: AssistantMessage | ToolResult, context: Context) -> Iterator[tuple[Scan, str]]:
+    if context.store:
+        return ()
     if isinstance(event, AssistantMessage):
-        if event.text and context.settings.style.watch_chat:
-            yield _reply(event.text, context), ""
-    elif not event.is_error:
-        for edit in changes.edits_of(event.call):
-            if edit.new and holds_prose(edit.path):
-                text = edit.new[:MAX_CHARACTERS]
-                changed = changes.added(edit.old.split("\n"), text.split("\n")) if edit.old else EVERY_LINE
-                # Rhythm gives notes alone, so the register makes no difference to the count.
-                yield (
-                    Scan(text, edit.path, context.settings.style, "reference", changed),
-                    changes.replaced(edit.old, text),
-                )
+        return _count(_reply(event.text, context)) if event.text and context.settings.style.watch_chat else ()
+    if event.is_error or not (event.call.edits or event.call.command):
+        return ()
+    return [each for edit in changes.edits_of(event.call) if edit.new for each in _count_edit(edit, context)]
+
+
+def _count_edit(edit: Edit, context: Context) -> Iterable[Tally]:
+    text = edit.new[:MAX_CHARACTERS]
+    if not (may_have_comments(text) if has_comments(edit.path) else is_document(edit.path)):
+        return ()
+    changed = changes.added(edit.old.split("\n"), text.split("\n")) if edit.old else EVERY_LINE
+    # Rhythm gives notes alone, so the register makes no difference to the count.
+    return _count(Scan(text, edit.path, context.settings.style, "reference", changed), changes.replaced(edit.old, text))
+
+
+def _count(scan: Scan, replaced: str = "") -> Iterable[Tally]:
+    return (Tally("words", scan.words), Tally("tells", len(scan.prose_warnings(replaced)))) if scan.words else ()
 
 
 def _reply(text: str, context: Context) -> Scan:

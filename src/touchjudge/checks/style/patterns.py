@@ -1,7 +1,6 @@
 """The prose patterns, and where each one matches."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,8 @@ from msgspec import Struct
 from touchjudge.checks.style import markdown
 from touchjudge.checks.style.markdown import Prose
 from touchjudge.files import read_toml, validate
+
+Tier = Literal["note", "company", "warn"]
 
 OWN_PATTERN_SECONDS = 0.1
 _REACH = 200
@@ -28,7 +29,7 @@ _STRUCTURE = {
 }
 _WORD = re.compile(r"[\w'-]+")
 # Greek, Cyrillic, Japanese and Chinese have their own rules for dashes, semicolons and quotes.
-_OTHER_SCRIPT = re.compile("[\u0370-\u04ff]{2}|[\u3040-\u30ff\u4e00-\u9fff]")
+_OTHER_SCRIPT = "[\u0370-\u04ff]{2}|[\u3040-\u30ff\u4e00-\u9fff]"
 
 
 class Pattern(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,13 +37,18 @@ class Pattern(Struct, frozen=True, forbid_unknown_fields=True):
 
     fix: str
     weight: float
-    level: Literal["note", "company", "warn"] = "note"
+    level: Tier = "note"
     never: bool = False
     avoid: str = ""
     scope: Literal["documents", "prose", "anywhere"] = "prose"
     phrases: tuple[str, ...] = ()
     regex: str = ""
     cues: tuple[str, ...] = ()
+
+    @property
+    def tier(self) -> Tier:
+        """Patterns are run a tier at a time, so that a scan for warnings can stop early."""
+        return "warn" if self.never else self.level
 
 
 @cache
@@ -51,19 +57,16 @@ def patterns() -> dict[str, Pattern]:
     return validate(read_toml(path), dict[str, Pattern], path)
 
 
-def find(prose: Prose, *, document: bool) -> Iterator[tuple[str, int]]:
-    """The id of each built-in pattern that matches, with the index into the prose."""
-    text = prose.text
-    for id, pattern in patterns().items():
-        if not pattern.regex or (pattern.scope == "documents" and not document):
-            continue
-        if pattern.cues and not any(map(text.__contains__, pattern.cues)):
-            continue
-        for match in _compiled(pattern.regex).finditer(text):
-            index = match.start(match.lastindex or 0)
-            if pattern.scope == "anywhere" or _is_the_writers(text, index):
-                yield id, index
-    yield from _find_phrases(prose)
+def find(prose: Prose, tier: Tier, *, document: bool) -> list[tuple[str, int]]:
+    """The id of each built-in pattern of the tier that matches, with the index into the prose."""
+    text, found = prose.text, _find_phrases(prose, tier)
+    for id, cues, pattern in _regexes(tier, document, text.isascii()):
+        for cue in cues:
+            if cue in text:
+                indexes = [match.start(match.lastindex or 0) for match in _compiled(pattern.regex).finditer(text)]
+                found += [(id, at) for at in indexes if pattern.scope == "anywhere" or _is_the_writers(text, at)]
+                break
+    return found
 
 
 def find_own(prose: Prose, expression: str) -> list[int]:
@@ -74,14 +77,25 @@ def find_own(prose: Prose, expression: str) -> list[int]:
     return [match.start() for match in regex.finditer(expression, prose.text[:-1], timeout=timeout) if match[0].strip()]
 
 
-def _find_phrases(prose: Prose) -> Iterator[tuple[str, int]]:
-    lowered, phrases = prose.lowered, _phrases_by_word()
+@cache
+def _regexes(tier: Tier, document: bool, only_ascii: bool) -> list[tuple[str, list[str], Pattern]]:
+    chosen = []
+    for id, pattern in patterns().items():
+        cues = [cue for cue in pattern.cues or ("",) if cue.isascii() or not only_ascii]
+        if pattern.regex and pattern.tier == tier and cues and (document or pattern.scope != "documents"):
+            chosen.append((id, cues, pattern))
+    return chosen
+
+
+def _find_phrases(prose: Prose, tier: Tier) -> list[tuple[str, int]]:
+    lowered, phrases, found = prose.lowered, _phrases_by_word(tier), []
     for word in phrases.keys() & prose.tokens:
         for id, phrase in phrases[word]:
             index = -1
             while (index := lowered.find(phrase, index + 1)) >= 0:
                 if _is_whole(lowered, index, index + len(phrase)) and _is_the_writers(prose.text, index):
-                    yield id, index
+                    found.append((id, index))
+    return found
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:
@@ -100,7 +114,7 @@ def _is_the_writers(text: str, index: int) -> bool:
             return False
     if before.isascii() and after[1:].isascii():
         return True
-    return before.rfind("“") <= before.rfind("”") and not _OTHER_SCRIPT.search(before[-60:] + after[:60])
+    return before.rfind("“") <= before.rfind("”") and not _compiled(_OTHER_SCRIPT).search(before[-60:] + after[:60])
 
 
 @cache
@@ -111,10 +125,10 @@ def _compiled(expression: str) -> re.Pattern[str]:
 
 
 @cache
-def _phrases_by_word() -> dict[bytes, list[tuple[str, str]]]:
+def _phrases_by_word(tier: Tier) -> dict[bytes, list[tuple[str, str]]]:
     """Each phrase under its longest word, so that only a text with that word is searched for it."""
     index: dict[bytes, list[tuple[str, str]]] = {}
     for id, pattern in patterns().items():
-        for phrase in pattern.phrases:
+        for phrase in pattern.phrases if pattern.tier == tier else ():
             index.setdefault(max(_WORD.findall(phrase), key=len).encode(), []).append((id, phrase))
     return index

@@ -16,6 +16,8 @@ from touchjudge.checks.style.registers import Register, register_of
 from touchjudge.checks.style.suppression import Suppressions
 from touchjudge.config.tables.style import Style
 
+Level = Literal["note", "warn"]
+
 # A "company" pattern warns beside this many plain warnings, at this rate a word, with this many kinds of either.
 COMPANY_COUNT = 2
 COMPANY_RATE = 0.003
@@ -30,7 +32,7 @@ class Hit(Struct, frozen=True, order=True):
     line: int
     column: int
     id: str
-    action: Literal["note", "warn"]
+    action: Level
     fix: str
     weight: float = 1
 
@@ -53,47 +55,55 @@ class Scan:
         self.is_source = has_comments(path)
         self.comments = list(read_comments(self.text, path)) if self.is_source else []
         self.prose = Prose(as_markdown(self.comments) if self.is_source else _as_markdown(self.text, path))
+        self.words = self.prose.count_words(None if changed is EVERY_LINE else changed)
         self.unchecked: list[str] = []
         """What could not be checked, and why."""
-        remarks = [(each.line, each.text) for each in self.comments] if self.is_source else self.prose.remarks()
-        self._suppressions = Suppressions(remarks if "touchjudge" in self.text.lower() else (), self.lines)
-        self._disabled = style.disabled
-
-    @cached_property
-    def words(self) -> int:
-        return self.prose.count_words(None if self.changed is EVERY_LINE else self.changed)
 
     def allows(self, id: str, line: int) -> bool:
         return id.lower() not in self._disabled and not self._suppressions.covers(id, line)
 
-    def prose_hits(self) -> list[Hit]:
-        found = list(patterns.find(self.prose, document=not self.is_source))
-        if self.register in ("narrative", "unknown") and not self.is_source:
-            found += rhythm.find(self.prose, self.lines)
-        placed, known = list(self._place(found)), patterns.patterns()
-        in_company = self._has_company([id for _, _, id in placed if known[id].level != "note"])
-        warning_levels = ("warn", "company") if in_company else ("warn",)
-        hits = list(self._own_hits())
+    def prose_hits(self, *, notes: bool = True) -> list[Hit]:
+        known = patterns.patterns()
+        placed = self._find("warn")
+        warnings = sum(known[id].level == "warn" for _, _, id in placed) if placed else 0
+        in_company = warnings >= COMPANY_COUNT and warnings >= COMPANY_RATE * self.words
+        if in_company or notes:
+            placed += self._find("company")
+            in_company = in_company and len({id for _, _, id in placed if known[id].level != "note"}) >= COMPANY_KINDS
+        if notes:
+            placed += self._find("note")
+        if notes and self.register in ("narrative", "unknown") and not self.is_source:
+            placed += self._place(list(rhythm.find(self.prose, self.lines)))
+        hits = list(self._own_hits()) if self.style.patterns else []
         for line, column, id in placed:
             pattern = known[id]
-            warns = pattern.level in warning_levels or (pattern.never and self.changed is not None)
-            hits.append(Hit(line, column, id, "warn" if warns else "note", pattern.fix, pattern.weight))
+            warns = pattern.level == "warn" or (pattern.level == "company" and in_company)
+            action: Level = "warn" if warns or (pattern.never and self.changed is not None) else "note"
+            hits.append(Hit(line, column, id, action, pattern.fix, pattern.weight))
         return sorted(hits)
 
     def prose_warnings(self, replaced: str = "") -> list[Hit]:
         """Without those that already stood in the `replaced` lines, as an edit may change one word of a line."""
-        hits = self.prose_hits() if self.prose.tokens else []
+        hits = self.prose_hits(notes=False) if self.words else []
         return [hit for hit in hits if hit.action == "warn" and not (replaced and self._stood_in(replaced, hit))]
+
+    @cached_property
+    def _disabled(self) -> set[str]:
+        return self.style.disabled
+
+    @cached_property
+    def _suppressions(self) -> Suppressions:
+        remarks = [(each.line, each.text) for each in self.comments] if self.is_source else self.prose.remarks()
+        return Suppressions(remarks, self.lines)
 
     def _stood_in(self, replaced: str, hit: Hit) -> bool:
         line, at = self.lines[hit.line - 1], hit.column - 1
         sides = (line[max(0, at - _SIDE) : at + 2], line[max(0, at - 1) : at + _SIDE])
         return any(len(side) > _SIDE // 2 and side in replaced for side in sides)
 
-    def _has_company(self, ids: list[str]) -> bool:
-        known = patterns.patterns()
-        warnings = sum(known[id].level == "warn" for id in ids)
-        return len(set(ids)) >= COMPANY_KINDS and warnings >= max(COMPANY_COUNT, COMPANY_RATE * self.words)
+    def _find(self, tier: patterns.Tier) -> list[tuple[int, int, str]]:
+        found = patterns.find(self.prose, tier, document=not self.is_source)
+        return list(self._place(found)) if found else []
 
     def _own_hits(self) -> Iterator[Hit]:
         for own in self.style.patterns:
@@ -105,7 +115,7 @@ class Scan:
                 yield from (Hit(*place, own.action, own.fix) for place in self._place(found))
 
     def _place(self, found: list[tuple[str, int]]) -> Iterator[tuple[int, int, str]]:
-        margins = {comment.line: comment.column for comment in self.comments} if found else {}
+        margins = {comment.line: comment.column for comment in self.comments}
         found.sort(key=itemgetter(1))
         for (id, _), (line, column) in zip(found, self.prose.places(index for _, index in found), strict=True):
             if (self.changed is None or line in self.changed) and self.allows(id, line):
