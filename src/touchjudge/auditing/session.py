@@ -18,6 +18,7 @@ from touchjudge.findings import Finding, recommend
 from touchjudge.hosts.reader import Delegated, Returned, remember
 from touchjudge.hosts.transcripts import Transcript, open_transcript
 from touchjudge.judge.protocol import Judge
+from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.redaction import quote
 
@@ -103,6 +104,8 @@ class _Audit:
             elif not (isinstance(output, Finding) and output.check.startswith(_COUNTED_ONLY)):
                 conduct.append(output)
                 self.findings += findings_of(output)
+                if isinstance(output, Verdict) and output.hosted and output.hosted.failure:
+                    self.errors.append(f"the hosted judge: {output.hosted.failure}")
         if self.recorder:
             self.recorder.add(event, conduct)
 

@@ -121,6 +121,8 @@ def _tell_gaps(batch: Batch, reports: list[SessionReport], named: tuple[str, str
     if batch.reports:
         return
     filtered = batch.options.since is not None or batch.options.project is not None
+    if named and batch.unread and not filtered:
+        raise typer.Exit(2)
     places = named or dict.fromkeys(str(folder) for folder, _ in discovery.places(os.environ))
     message = "\n  ".join([f"No sessions {'match' if filtered else 'found'}. Looked in:", *places])
     if named and not filtered:

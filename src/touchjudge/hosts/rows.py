@@ -64,7 +64,8 @@ def as_text(value: object) -> str:
 
 
 def as_integer(value: object) -> int | None:
-    return value if type(value) is int and abs(value) < 2**40 else None
+    """Tools that pass JSON through a data frame write 3 as 3.0."""
+    return int(value) if isinstance(value, int | float) and abs(value) < 2**40 else None
 
 
 def total(row: Row, *keys: str) -> int:
@@ -83,11 +84,14 @@ def joined(content: object) -> str:
 
 
 def seconds(stamp: object) -> float | None:
-    """Unix time from ISO 8601 or from milliseconds."""
+    """Unix time from ISO 8601, from seconds or from milliseconds."""
     if isinstance(stamp, str):
         try:
             moment = datetime.fromisoformat(stamp)
         except ValueError:
             return None
-        stamp = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
-    return stamp / 1000 if isinstance(stamp, int | float) and 0 < stamp < _LAST_SECOND * 1000 else None
+        stamp = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return stamp if 0 < stamp < _LAST_SECOND else None
+    if not isinstance(stamp, int | float) or not 0 < stamp < _LAST_SECOND * 1000:
+        return None
+    return float(stamp) if stamp < _LAST_SECOND else stamp / 1000
