@@ -69,11 +69,16 @@ class Payload(Struct, frozen=True):
         return clipped_call(self.tool_use_id, self.tool_name, self.tool_input)
 
     @property
+    def looks_back(self) -> bool:
+        """Whether what no hook reported matters now: before a call or a claim is judged."""
+        return self.hook_event_name in ("PreToolUse", "Stop")
+
+    @property
     def compaction_trigger(self) -> Literal["manual", "auto"]:
         return "manual" if self.trigger == "manual" else "auto"
 
 
-def read_common(payload: Payload, session: Session) -> Incoming | None:
+def read_common(payload: Payload, session: Session, unhooked: tuple[Event, ...]) -> Incoming | None:
     """The events that mean the same in both hosts."""
     event: Event
     match payload.hook_event_name:
@@ -93,7 +98,7 @@ def read_common(payload: Payload, session: Session) -> Incoming | None:
             event = SessionEnd()
         case _:
             return None
-    return Incoming(session, (event,))
+    return Incoming(session, (event,), unhooked=unhooked)
 
 
 def turn_end(payload: Payload, model: str, usage: Usage | None, window: int | None) -> tuple[Event, ...]:

@@ -21,6 +21,8 @@ class Incoming(Struct, frozen=True):
     events: tuple[Event, ...] = ()
     command: str | None = None
     """A slash command that the user typed, without its slash."""
+    unhooked: tuple[Event, ...] = ()
+    """Recent events that only the transcript shows, each with its time. They may have come before."""
 
 
 class Mapper(Protocol):

@@ -3,9 +3,13 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
+
+from touchjudge.events import Event
+from touchjudge.hosts.reader import Reader
 
 # Most of what is wanted is in the last few rows, so the larger windows are seldom read.
 _WINDOWS = (2**14, 2**18, 2**22)
@@ -27,3 +31,17 @@ def newest_rows(path: str, containing: bytes) -> Iterator[Any]:
                         yield msgspec.json.decode(line)
             if not start:
                 return
+
+
+def recent_events(kind: type[Reader], path: str, signs: tuple[bytes, ...], *, far: bool) -> list[Event]:
+    """The events at the end of a transcript. It is read before every call, so only parsed if it has one of `signs`."""
+    if not os.path.isfile(path):
+        return []
+    reader = kind(Path(path))
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - (2**19 if far else 2**15), 0))
+        data = file.read()
+        for line in data.split(b"\n") if any(sign in data for sign in signs) else ():
+            with contextlib.suppress(msgspec.DecodeError):
+                reader.read(msgspec.json.decode(line, type=dict))
+    return reader.events

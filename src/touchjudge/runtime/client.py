@@ -27,7 +27,8 @@ def main() -> None:
     except OSError:
         pass
     if connection is None:
-        return run_once(host, payload)
+        run_once(host, payload)
+        return
     _signal.signal(_signal.SIGALRM, lambda *_: leave(f"{name}.frozen"))
     header = b"\0".join([os.fsencode(host), *map(b"=".join, os.environb.items()), b"\0"])
     connection.sendall(header + payload)
@@ -81,7 +82,7 @@ def daemon_name() -> str:
     """The daemon's files without their suffix. Another version or install gets a daemon of its own."""
     with open(f"{PACKAGE}/__init__.py", "rb") as file:
         version = file.read().partition(b'__version__ = "')[2].partition(b'"')[0].decode()
-        install = _digest(f"{sys.executable} {PACKAGE} {os.fstat(file.fileno()).st_mtime_ns}")
+        install = _digest(f"{PACKAGE} {os.fstat(file.fileno()).st_mtime_ns}")
     for folder in folders():
         name = f"{folder}/{version}-{install}-{user_tag()}"
         if len(os.fsencode(f"{name}.sock")) < MAX_SOCKET_PATH and os.path.isdir(os.path.dirname(folder)):

@@ -28,7 +28,7 @@ def serve(
             return outcome
         caller = Caller(incoming.session, hooks.ABILITIES, environment)
         if incoming.command is None:
-            outcome = sessions.handle(caller, incoming.events)
+            outcome = sessions.handle(caller, incoming.events, incoming.unhooked)
         else:
             outcome = Outcome(sessions.command(caller, incoming.command))
         try:

@@ -5,16 +5,33 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from msgspec import Struct
+
 from touchjudge.events import AssistantMessage, Event, Prompt, Session, SessionStart, ToolCall, ToolResult, TurnEnd
-from touchjudge.ledger.ledger import Ledger
+from touchjudge.state import SessionState
 
 READING_SECONDS = 0.6
 # The newest events decide what a claim rests on. Of older ones only prompts are kept, for the rules in them.
 NEWEST = 900
 
 
-def catch_up(ledger: Ledger, session: Session, current: Sequence[Event]) -> None:
+class SeenUntil(Struct):
+    """What the transcript holds up to this time is in the ledger."""
+
+    time: float = 0
+
+
+def unseen(state: SessionState, unhooked: Sequence[Event]) -> list[Event]:
+    """Those events that have not been given before."""
+    seen = state.memo(SeenUntil)
+    events = [event for event in unhooked if (event.time or 0) > seen.time]
+    seen.time = max((event.time or 0 for event in events), default=seen.time)
+    return events
+
+
+def catch_up(state: SessionState, session: Session, current: Sequence[Event]) -> None:
     """`current` are the events about to be handled, which the transcript may or may not hold yet."""
+    state.memo(SeenUntil).time = time.time()
     fresh = any(isinstance(event, SessionStart) and event.source in ("startup", "clear") for event in current)
     path = Path(session.transcript)
     if fresh or not path.is_file() or not path.stat().st_size:
@@ -22,7 +39,7 @@ def catch_up(ledger: Ledger, session: Session, current: Sequence[Event]) -> None
     from touchjudge.hosts.transcripts import open_transcript
 
     for event in _before(_bounded(open_transcript(path).events()), current):
-        ledger.update(event)
+        state.ledger.update(event)
 
 
 def _bounded(events: Iterable[Event]) -> list[Event]:

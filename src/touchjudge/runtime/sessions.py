@@ -14,14 +14,14 @@ from touchjudge.config.load import load
 from touchjudge.config.schema import Settings
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
-from touchjudge.events import Event, Idle, SessionEnd, SessionStart
+from touchjudge.events import Event, Idle, SessionEnd, SessionStart, ToolResult
 from touchjudge.files import validate
 from touchjudge.judge.protocol import Judge
 from touchjudge.policy import Budget
 from touchjudge.replies import Reply
 from touchjudge.runtime import commands, locks, status, switch
 from touchjudge.runtime.caller import Caller, Outcome, merge
-from touchjudge.runtime.joining import catch_up
+from touchjudge.runtime.joining import catch_up, unseen
 from touchjudge.state import SessionState
 from touchjudge.store import history
 from touchjudge.store.store import Store
@@ -36,7 +36,7 @@ class Sessions:
     def __init__(self, store: Store | None = None, judge: Judge | None = None) -> None:
         self.store, self.judge = store or Store(), judge
 
-    def handle(self, caller: Caller, events: Sequence[Event]) -> Outcome:
+    def handle(self, caller: Caller, events: Sequence[Event], unhooked: Sequence[Event] = ()) -> Outcome:
         """One reply to events that came together. An Idle or SessionEnd is dropped after a follow-up.
 
         A subagent's SessionEnd hands its changes and runs to the main agent.
@@ -45,6 +45,8 @@ class Sessions:
         with self.guard(f"{caller.session.host} event"):
             reply = Reply()
             with self._opened(caller, events) as engine:
+                for event in unseen(engine.context.state, unhooked):
+                    _handle_past(engine, event, reply)
                 for event in events:
                     if not (isinstance(event, Idle | SessionEnd) and reply.follow_up is not None):
                         merge(reply, engine.handle(event))
@@ -138,7 +140,7 @@ class Sessions:
             if state is None:
                 state = SessionState()
                 with self.guard("catching up"):
-                    catch_up(state.ledger, session, events)
+                    catch_up(state, session, events)
                 if session.agent and (parent := self._saved(_main_agent(caller))):
                     # What the user forbade holds for whoever does the work.
                     state.ledger.prohibitions = parent.ledger.prohibitions
@@ -162,3 +164,13 @@ class Sessions:
 
 def _main_agent(caller: Caller) -> Caller:
     return replace(caller, session=replace(caller.session, agent="", transcript=""))
+
+
+def _handle_past(engine: Engine, event: Event, reply: Reply) -> None:
+    """It is too late to stop a command that has run, and what is said of a result waits for an event to carry it."""
+    if not isinstance(event, ToolResult):
+        engine.context.ledger.update(event)
+        return
+    past = engine.handle(event)
+    engine.context.state.memo(Budget).held += past.context
+    merge(reply, Reply(notices=past.notices, findings=past.findings))

@@ -1,17 +1,19 @@
 """Claude Code's command hooks."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage
+from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage, UserShell
 from touchjudge.hosts import hook_format
+from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.hook_format import clip, clipped_call, text_of
 from touchjudge.hosts.protocol import Incoming
-from touchjudge.hosts.tail import newest_rows
+from touchjudge.hosts.tail import newest_rows, recent_events
 from touchjudge.replies import Abilities, Reply
 
 ABILITIES = Abilities()
@@ -48,13 +50,18 @@ class _Payload(hook_format.Payload, frozen=True):
 def read(payload: Any) -> Incoming | None:
     given = msgspec.convert(payload, _Payload)
     session = given.session("claude-code", _transcript(given))
+    unhooked = tuple(_unhooked(session.transcript, far=given.hook_event_name == "Stop")) if given.looks_back else ()
     events: tuple[Event, ...]
     match given.hook_event_name:
         case "PostToolUse":
             events = (_result(given.call(), given.tool_response),)
         case "PostToolUseFailure":
             code = _EXIT_CODE.match(given.error)
-            events = (ToolResult(given.call(), clip(given.error), True, int(code[1]) if code else None),)
+            events = (
+                ToolResult(
+                    given.call(), clip(given.error[code.end() if code else 0 :]), True, int(code[1]) if code else None
+                ),
+            )
         case "PostToolBatch":
             events = tuple(filter(None, map(_rejected, given.tool_calls)))
         case "SubagentStart" | "SubagentStop" if not given.agent_type:
@@ -66,8 +73,8 @@ def read(payload: Any) -> Incoming | None:
         case "PostCompact":
             events = (AfterCompaction(_unwrapped(given.compact_summary), given.compaction_trigger),)
         case _:
-            return hook_format.read_common(given, session)
-    return Incoming(session, events) if events else None
+            return hook_format.read_common(given, session, unhooked)
+    return Incoming(session, events, unhooked=unhooked) if events else None
 
 
 def write(payload: Any, incoming: Incoming, reply: Reply) -> str:
@@ -92,8 +99,10 @@ def _result(call: ToolCall, response: Any) -> ToolResult:
         return ToolResult(call, "The file was written.", False)
     if "stdout" in response or "stderr" in response:
         output = "\n".join(filter(None, (text_of(response.get(stream)) for stream in ("stdout", "stderr"))))
-        running = bool(response.get("backgroundTaskId"))
-        return ToolResult(call, clip(output), bool(response.get("interrupted")), running=running)
+        running = bool(response.get("backgroundTaskId") or call.input.get("run_in_background"))
+        # The host lets some codes pass as success, such as the 1 of a grep that found nothing.
+        unknown = running or response.get("returnCodeInterpretation") or response.get("interrupted")
+        return ToolResult(call, clip(output), False, None if unknown else 0, running)
     listed = response.get("filenames") if call.kind == "search" and not response.get("content") else None
     return ToolResult(call, clip(text_of(response if listed is None else listed)), False)
 
@@ -104,6 +113,19 @@ def _rejected(call: _BatchCall) -> ToolResult | None:
     if not (isinstance(response, str) and response.startswith(_REJECTED)):
         return None
     return ToolResult(clipped_call(call.tool_use_id, call.tool_name, call.tool_input), clip(response), True)
+
+
+def _unhooked(transcript: str, *, far: bool) -> Iterator[Event]:
+    """The user's `!` commands, and the ends of commands that ran in the background."""
+    started = set()
+    for event in recent_events(ClaudeCodeReader, transcript, (b"<bash-input>", b'"backgroundTaskId"'), far=far):
+        match event:
+            case UserShell():
+                yield event
+            case ToolResult(call, running=True) if call.command:
+                started.add(call.id)
+            case ToolResult(call) if call.id in started:
+                yield event
 
 
 def _last_request(transcript: str) -> tuple[str, Usage | None]:

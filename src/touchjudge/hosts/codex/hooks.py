@@ -5,11 +5,12 @@ from typing import Any
 
 import msgspec
 
-from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage
+from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage, UserShell
 from touchjudge.hosts import hook_format
+from touchjudge.hosts.codex.transcript import CodexReader
 from touchjudge.hosts.hook_format import Payload, clip, text_of
 from touchjudge.hosts.protocol import Incoming
-from touchjudge.hosts.tail import newest_rows
+from touchjudge.hosts.tail import newest_rows, recent_events
 from touchjudge.replies import Abilities
 
 ABILITIES = Abilities(ask=False)
@@ -22,6 +23,7 @@ LIMITS = (
     "`codex exec` shows no notices, and prints nothing when a prompt is blocked.",
 )
 _EXIT_CODE = re.compile(r"Exit code: (-?\d{1,10})\nWall time")
+_REFUSED = "apply_patch verification failed"
 
 write = hook_format.write
 
@@ -29,6 +31,7 @@ write = hook_format.write
 def read(payload: Any) -> Incoming | None:
     given = msgspec.convert(payload, Payload)
     session = given.session("codex", given.agent_transcript_path or given.transcript_path or "")
+    unhooked = _unhooked(session.transcript, far=given.hook_event_name == "Stop") if given.looks_back else ()
     events: tuple[Event, ...]
     match given.hook_event_name:
         case "PostToolUse":
@@ -38,8 +41,8 @@ def read(payload: Any) -> Incoming | None:
         case "PostCompact":
             events = (AfterCompaction(_summary(session.transcript), given.compaction_trigger),)
         case _:
-            return hook_format.read_common(given, session)
-    return Incoming(session, events)
+            return hook_format.read_common(given, session, unhooked)
+    return Incoming(session, events, unhooked=unhooked)
 
 
 def _result(call: ToolCall, response: Any, transcript: str) -> ToolResult:
@@ -62,6 +65,16 @@ def _exit_code(call: ToolCall, transcript: str) -> int | None:
             case {"payload": {"type": "function_call", "call_id": call.id}}:
                 break
     return None
+
+
+def _unhooked(transcript: str, *, far: bool) -> tuple[Event, ...]:
+    """The user's `!` commands, and patches that did not apply."""
+    events = recent_events(CodexReader, transcript, (b"<user_shell_command>", _REFUSED.encode()), far=far)
+    return tuple(
+        event
+        for event in events
+        if isinstance(event, UserShell) or (isinstance(event, ToolResult) and event.output.startswith(_REFUSED))
+    )
 
 
 def _last_request(transcript: str) -> tuple[Usage | None, int | None]:
