@@ -78,3 +78,7 @@ def test_the_column_counts_characters():
 @pytest.mark.parametrize(("path", "code"), [("a.py", "a = 1\ndef (:\n"), ("a.ts", "a = 1\nfunction f( { ]\n")])
 def test_code_that_does_not_parse_is_not_called_clean(path, code):
     assert lint(code, path).unchecked == ("the code does not parse from line 2",)
+
+
+def test_minified_code_is_refused_and_not_called_clean():
+    assert "line longer than the limit" in lint("try{}catch{};" * 1000, "a.js").unchecked[0]

@@ -141,7 +141,7 @@ def test_one_hit_scores_below_a_text_of_habits():
 
 
 def test_code_and_front_matter_are_not_counted_as_words():
-    assert lint("---\na: b\n---\nOne `x y` two—three.\n\n```\nz\n```").words == 3
+    assert lint("---\na: b\n---\nOne\xa0`x y` → two—three.\n\n```\nz\n```").words == 3
 
 
 def test_a_quote_shows_no_secret_or_escape_code():

@@ -19,6 +19,8 @@ LANGUAGES = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs"), "javascript"),
 }
 MAX_CHARACTERS = 500_000
+# The parser counts each column from the start of its line, which is slow in minified code.
+MAX_LINE = 10_000
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +49,9 @@ def is_checked(path: str) -> bool:
 def find(scan: Scan) -> list[Hit]:
     if len(scan.text) > MAX_CHARACTERS:
         scan.unchecked.append(f"the code is longer than the limit of {MAX_CHARACTERS:,} characters")
+        return []
+    if max(map(len, scan.lines)) > MAX_LINE:
+        scan.unchecked.append(f"the code has a line longer than the limit of {MAX_LINE:,} characters")
         return []
     hits = []
     for id, lines, column in (*_in_syntax(scan), *code_comments.find(scan.comments, scan.lines)):

@@ -21,6 +21,7 @@ _VERBATIM_TAG = re.compile(r"<(/?)(?:code|kbd|samp|tt|pre|q|blockquote)[\s>]", r
 # Most replies between tool calls are one line with no markup, which needs no parser.
 _PLAIN = re.compile(r"[A-Za-z][^\n\0`*_\[<&$\\]*+")
 _URL = re.compile(r"://\S+|www\.\S+")
+_SYMBOL = re.compile("[\xa0-\xbf\u2000-\u200b\u2012-\u2bff\ufe0f\U0001f000-\U0001faff]")
 _NOT_WORDS = bytes(byte if chr(byte).isalnum() or byte in b"'-" or byte > 127 else 32 for byte in range(256))
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -128,4 +129,5 @@ def _open(tag: dict[str, Any], events: Iterator[Any]) -> str | None:
 
 
 def _tokens(lowered: str) -> list[bytes]:
-    return lowered.replace("—", " ").encode().translate(_NOT_WORDS).split()
+    spaced = lowered if lowered.isascii() else _SYMBOL.sub(" ", lowered)
+    return spaced.encode().translate(_NOT_WORDS).split()
