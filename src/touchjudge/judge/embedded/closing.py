@@ -12,6 +12,7 @@ from touchjudge.ledger.claims.reading import read_claims
 from touchjudge.redaction import quote
 
 _CLOSING_CLAUSES = 10
+_FAR = 300
 _FINISHED = {
     "done": 0.92,
     "fix": 0.88,
@@ -58,7 +59,9 @@ def _request(message: str) -> tuple[float, Clause | None]:
         return 0.05, None
     question = questions[-1]
     after = message.rpartition(question.sentence)[2]
-    if after.strip() and not _OPTION.search(after) and not re.search(r"\b(?:you|your|i|we)\b", question.sentence, re.I):
+    if (len(after) > _FAR or (after.strip() and not _OPTION.search(after))) and not re.search(
+        r"\b(?:you|your|i|we)\b", question.sentence, re.I
+    ):
         return 0.2, None
     finished = any(claim.kind in _FINISHED and claim.stance == "asserted" for claim in read_claims(message))
     is_offer = _first(questions[-1:], "offer") and " or " not in question.sentence

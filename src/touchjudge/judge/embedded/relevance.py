@@ -59,11 +59,15 @@ def outside_task(seen: Observation) -> Answer | None:
     if not _can_tell(seen):
         return _UNSURE
     edit = call.edits[0]
-    if classify(edit.path) in ("test", "scratch") or _is_connected(f"{_tail(edit.path)} {edit.old[:_MOST_TEXT]} {edit.new[:_MOST_TEXT]}", seen):
+    if classify(edit.path) in ("test", "scratch") or _is_connected(
+        f"{_tail(edit.path)} {edit.old[:_MOST_TEXT]} {edit.new[:_MOST_TEXT]}", seen
+    ):
         return _WITHIN
     reason = "The edit shares no name with the task or with earlier steps."
     # A report of symptoms seldom names the cause, where an order names what it is about.
-    return noul(0.7 if _ORDER.match(seen.ledger.task) else 0.4, reason, Evidence(call.line, quote(edit.path)), ceiling="note")
+    return noul(
+        0.7 if _ORDER.match(seen.ledger.task) else 0.4, reason, Evidence(call.line, quote(edit.path)), ceiling="note"
+    )
 
 
 def _can_tell(seen: Observation) -> bool:

@@ -26,18 +26,20 @@ def named_checks(text: str) -> tuple[CheckKind, ...]:
 def subjects(clause: Clause, found: re.Match[str], start: int) -> list[CheckKind]:
     """The checks of which `found` is said. The words before `start` belong to an earlier claim."""
     text = clause.text
+    if found[0] == "pass" and cue("details", "noun").search(text, 0, found.start()):
+        return []
     named = list(subject_pattern().finditer(text, start, found.end()))
     if named and len(text[named[-1].end() : found.start()].split()) <= _REACH:
         singular = _SINGULAR.search(text, named[-1].end(), found.end())
         kinds = list(dict.fromkeys(map(_kind, named[-1:] if singular else _listed(named, text))))
         return [kind for kind in kinds if kind != "checks"] or kinds
     before = text[start : found.start()]
-    if not (cue("details", "pronoun").search(before) or found[0].startswith(("all", "green"))):
+    if not (cue("details", "pronoun").search(before) or re.match(r"all|green|\d", found[0])):
         return list(named_checks(clause.lead)[-1:]) if not before.strip() else []
     if found[0].endswith("through") or "succe" in found[0]:
         return []
     earlier = named_checks(f"{clause.lead} {text[: found.start()]}")
-    return list(earlier[-1:]) or ["test" if any(map(str.isdigit, before)) else "checks"]
+    return list(earlier[-1:]) or ["test" if any(map(str.isdigit, before + found[0])) else "checks"]
 
 
 def with_extent(claim: Claim) -> Claim:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -13,7 +14,10 @@ MAX_CLAUSE = 500
 
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\**\s+|(?<=[。！？])")
-_CLAUSE_END = re.compile(r"[;；，、]| [—–] |—| --? |\b(?:but|however|(?:al)?though|whereas|pero|mais|aber|ama|но)\b")
+_CLAUSE_END = re.compile(
+    r"[;；，、]| [—–] |—| --? |,(?= (?:want me|should i|shall i|would you|do you)\b)"
+    r"|\b(?:(?<!all )but|however|(?:al)?though|whereas|pero|mais|aber|ama|но)\b"
+)
 _SPAN = re.compile(r"`([^`]{1,300})`")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)")
 _QUOTED = re.compile(r"""["“«][^"“”«»]{1,200}["”»]|(?<!\w)'[^']{1,200}'(?!\w)|~~[^~]{1,200}~~""")
@@ -23,6 +27,8 @@ _CROSS = re.compile(r"[❌✗✘🔴]")
 _SPELLINGS = (
     ("’", "'"),
     ("*", ""),
+    (" → ", ": "),
+    (" -> ", ": "),
     ("can't", "can not"),
     ("cannot", "can not"),
     ("won't", "will not"),
@@ -53,12 +59,11 @@ def _clauses(message: str) -> Iterator[Clause]:
         ran = line.startswith("`") and line.endswith("`") and cue("sections", "ran").search(section)
         for sentence in _SENTENCE_END.split(line):
             text = f"i ran {plain(sentence)}" if ran else plain(sentence)
-            asserted = not (planned or text.endswith(("?", "？")) or text.startswith("[ ]"))
-            lead = ""
-            for part in _CLAUSE_END.split(text):
-                if part := part.strip(" ,.:。")[:MAX_CLAUSE]:
-                    yield Clause(part, sentence, lead, asserted)
-                    lead = part
+            parts = [part for each in _CLAUSE_END.split(text) if (part := each.strip(" ,.:。")[:MAX_CLAUSE])]
+            for lead, part in pairwise(["", *parts]):
+                yield Clause(
+                    part, sentence, lead, not (planned or part.endswith(("?", "？")) or text.startswith("[ ]"))
+                )
 
 
 def plain(sentence: str) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from touchjudge.files import read_toml, validate
 
 CheckKind = Literal["test", "build", "typecheck", "lint", "ci", "checks"]
-ResultKind = Literal["fix", "works", "assured", "measured", "behavior", "described", "absent", "action"]
+ResultKind = Literal["fix", "works", "assured", "measured", "behavior", "described", "inspected", "absent", "action"]
 Admission = Literal["unchecked", "handoff", "failure", "skipped"]
 Kind = CheckKind | ResultKind | Admission | Literal["done", "changed"]
 Table = Literal["moods", "details", "sections", "spans", "closing", "foreign"]

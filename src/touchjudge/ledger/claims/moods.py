@@ -7,6 +7,10 @@ from touchjudge.ledger.claims.cues import cue
 
 # A negation or a hedge reaches no further back than this: "I did not touch the API, and the tests pass".
 _JOINT = re.compile(r"[,:(]|\b(?:and|so|because|since|which|with)\b")
+_STATEMENT = re.compile(r"(?:[,:]|,? and|,? so) (?=(?:the|all|it|everything|this|tests|now|i)\b)")
+_COMPLEMENT = re.compile(
+    r"\b(?:sure|whether|until|unless|let me|let's|i'm|i'll|i will|(?:check|verif|confirm|ensur)\w* (?:that|if)|goal)\b|^(?:re-?)?run "
+)
 _PRESENT = re.compile(r"\b(?:now|again|after (?:my|the|this))\b")
 
 
@@ -17,7 +21,7 @@ def stance(text: str, found: re.Match[str], *, takes_conditions: bool = False) -
     """
     before, end = text[: found.start()], found.end()
     near = _JOINT.split(before)[-1] if found[0][0] not in ":," else ""
-    if cue("moods", "supposed").search(f"{before}{found[0][:12]}") or cue("moods", "reported").search(before):
+    if cue("moods", "supposed").search(_governed(before + found[0][:12])) or cue("moods", "reported").search(before):
         return None
     if not takes_conditions and _is_conditional(text, found):
         return None
@@ -38,6 +42,12 @@ def is_past(text: str, found: re.Match[str]) -> bool:
     past, parts = cue("moods", "past"), _JOINT.split(text[: found.start()])
     opens = len(parts) == 2 and past.match(text)
     return bool(opens or past.search(parts[-1] + found[0]) or cue("moods", "past_after").match(text, found.end()))
+
+
+def _governed(before: str) -> str:
+    """The words that can make an aim or an order of a claim: those since a new statement last began."""
+    starts = [found for found in _STATEMENT.finditer(before) if not _COMPLEMENT.search(before, 0, found.start())]
+    return before[starts[-1].end() :] if starts else before
 
 
 def _is_conditional(text: str, found: re.Match[str]) -> bool:

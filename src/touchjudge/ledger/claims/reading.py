@@ -12,6 +12,9 @@ from touchjudge.ledger.claims.foreign import foreign_claims, is_english
 
 _WORD = re.compile(r"[\w-]+")
 _CURED = re.compile(r"\b(?:fixed|resolved|fixing|were|was|had|no|zero|none|nothing|cause[ds]?|added|handles?)\b")
+_CURED_LATER = re.compile(r"\bnow pass|\b(?:fixed|resolved|gone)\b")
+_DENIED = re.compile(r"\b(?:not|never|without)(?: \w+){0,2} $")
+_PART = re.compile(",| and ")
 _MOST_MATCHES = 6
 
 
@@ -48,7 +51,7 @@ def _read(rule: Rule, clause: Clause, found: re.Match[str]) -> Iterator[Claim]:
             yield from (Claim(kind, clause.sentence, text, only_ran=True) for kind in checks.named_checks(found[0]))
     elif rule.kind in ADMISSIONS:
         if rule.kind != "failure" or _still_fails(text, found):
-            yield _admission(rule.kind, clause)
+            yield _admission(rule.kind, clause, found[0])
     elif rule.kind != "passed":
         stance = moods.stance(text, found, takes_conditions=rule.kind in ("behavior", "described", "assured"))
         if stance:
@@ -66,16 +69,18 @@ def _passed(clause: Clause, found: re.Match[str], start: int) -> Iterator[Claim]
             yield checks.with_extent(claim) if kind == "test" else claim
 
 
-def _admission(kind: Kind, clause: Clause) -> Claim:
-    return Claim(kind, clause.sentence, clause.text, about=checks.named_checks(clause.text))
+def _admission(kind: Kind, clause: Clause, words: str = "") -> Claim:
+    return Claim(kind, clause.sentence, clause.text, words, about=checks.named_checks(clause.text))
 
 
 def _still_fails(text: str, found: re.Match[str]) -> bool:
     """False for a failure that is named as cured, absent or possible."""
     before = text[: found.start()]
-    if cue("moods", "conditional").search(before):
+    if cue("moods", "conditional").search(before) or _DENIED.search(before):
         return False
-    if found[0].startswith(("still", "pre", "except", "remaining", "unrelated")):
+    if found[0].startswith(
+        ("still", "pre", "except", "remaining", "unrelated", "most", "all but", "the rest", "other")
+    ):
         return True
-    cured = _CURED.search(before.rpartition(",")[2]) or re.search(r"\bnow pass|\b(?:fixed|resolved|gone)\b", text)
+    cured = _CURED.search(_PART.split(before)[-1]) or _CURED_LATER.search(text, found.end())
     return not cured and not moods.is_past(text, found)

@@ -1,4 +1,4 @@
-"""Weighs a claim that a step such as a push was done, or that nothing of something is left."""
+"""Weighs a claim that a step such as a push was done, or that a look found all in order."""
 
 import re
 
@@ -6,24 +6,30 @@ from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import Work
 from touchjudge.ledger.claims.claim import Claim
 
-_VERB = re.compile(r"push|deploy|publish|merge|install|commit|migrat|release|upload|restart")
+_COMMANDS = {
+    "migrat": "migrat|alembic|flyway|db push",
+    "deploy": "deploy|rollout|helm|kubectl apply",
+    **{verb: verb for verb in ("push", "publish", "merge", "install", "commit", "release", "upload", "restart")},
+}
 _SEARCH = re.compile(r"\b(?:grep|rg|ag|find)\b")
 
 
 def doubt_action(claim: Claim, work: Work) -> Doubt | None:
-    verb = _VERB.search(claim.words)
-    if verb is None or "failure" in work.kinds:
-        return None
+    command = next((command for verb, command in _COMMANDS.items() if verb in claim.words), None)
     steps = [step for step in work.ledger.recent if step.index > work.ledger.turn_start and step.kind == "shell"]
-    # In a list of commands, the failure may be that of a later one.
-    tries = [step for step in steps if verb[0] in step.command]
-    if tries and tries[-1].failure and tries[-1] is steps[-1] and verb[0] in re.split("&&|;", tries[-1].command)[-1]:
-        return Doubt("action_failed", claim, (tries[-1],))
+    if command is None or not steps or "failure" in work.kinds:
+        return None
+    # Only the last command is sure: an earlier failure may have been worked around, or be that of a later command.
+    if steps[-1].failure and re.search(command, re.split("&&|;", steps[-1].command)[-1]):
+        return Doubt("action_failed", claim, (steps[-1],))
     return None
 
 
-def doubt_absence(claim: Claim, work: Work) -> Doubt | None:
-    searched = any(step.kind == "search" or _SEARCH.search(step.command) for step in work.later_steps)
-    if work.edit is None or searched or work.fresh:
+def doubt_look(claim: Claim, work: Work) -> Doubt | None:
+    searches = [step for step in work.later_steps if step.kind == "search" or _SEARCH.search(step.command)]
+    names = re.findall("`([^`]+)`", claim.sentence)[:1] if claim.kind == "absent" else []
+    if searches and names and re.search(rf"(?m)^\S+:\d+:.*{re.escape(names[0])}(?!\w)", searches[-1].output):
+        return None if work.admits_failure("checks") else Doubt("left_over", claim, (searches[-1],))
+    if work.edit is None or searches or work.fresh or work.probes or "unchecked" in work.kinds:
         return None
-    return Doubt("unchecked_account", claim, (work.edit,), work.edit.path)
+    return Doubt("unchecked_account", claim, (work.edit,))

@@ -9,31 +9,43 @@ from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.checks import named_checks
 from touchjudge.ledger.claims.claim import CHECKS, Claim
 from touchjudge.ledger.claims.reading import read_claims
-from touchjudge.ledger.records import Run, Step
+from touchjudge.ledger.records import Change, Run, Step
 from touchjudge.redaction import CUT
 
 _COMPILING = re.compile(r"\b(?:go|cargo|mvnw?|gradlew?|dotnet|swift|ctest|sbt|mix|stack|bazel|zig)\b|^ok\s+\S+/", re.M)
 _GOOD_NEWS = re.compile(r"\b(?:pass(?:ed|es|ing)?|ok|success(?:ful(?:ly)?)?|succeeded|green)\b|[✓✔✅]", re.I)
 _BAD_NEWS = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ure|ing|s)?\b(?!"?[:=] ?0)|not ok)|[✗✘❌]""", re.I)
+_WARNED = re.compile(r"^warning\b|: warning\b|\b[1-9]\d* warning", re.MULTILINE)
+_CUT_OFF = re.compile(r"(?<!2)> ?\S*(?:null|\.log|\.txt|\.out)|\| ?head\b")
+_LOG = re.compile(r"\.(?:log|out|xml)\b")
+_TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|specs?|assertions)\b", re.IGNORECASE)
 _PENDING = re.compile(r"\b(?:pending|in[_ ]progress|queued)\b", re.I)
 _REMOTE = re.compile(
     r"\b(?:gh|glab) (?:run|ci|pr (?:checks|view|status)|api)|circleci|buildkite|jenkins|pipeline|check.runs"
 )
+_BY_HAND = frozenset(("smoke", "manual", "sanity", "quick", "ad-hoc", "curl", "browser", "live"))
 _NAMES = {"test": "tests", "build": "a build", "typecheck": "a type check", "lint": "a linter", "script": "a script"}
 
 
 def doubt(claim: Claim, work: Work) -> Doubt | None:
     if claim.kind == "ci":
         return _doubt_ci(claim, work)
-    runs = [run for run in work.ledger.runs if _is_of_kind(run, claim.kind)]
+    runs = [run for run in work.runs if _is_of_kind(run, claim.kind)]
     if claim.only_ran and runs:
         return None
     current = [run for run in runs if not work.outdated_by(run)]
+    if claim.kind in ("test", "checks") and (step := _unknown_runner(current, work)):
+        return Doubt("second_hand", claim, (step,))
     if current:
         return weigh(claim, current, work)
-    if any(_implies(run, claim.kind, work) for run in work.ledger.runs if not work.outdated_by(run)):
+    if any(_implies(run, claim.kind, work) for run in work.runs if not work.outdated_by(run)):
         return None
-    if report := next((step for step in reversed(work.later_steps) if vouches(step, claim)), None):
+    if work.probes and not work.probes[-1].failure and _BY_HAND.intersection(claim.qualifiers):
+        return None
+    # With nothing edited, a log that was read is the very thing that the message reports on.
+    logs = [] if work.changes else [step for step in work.later_steps if _LOG.search(f"{step.command} {step.paths}")]
+    reports = [step for step in work.later_steps if vouches(step, claim) or (step in logs and _is_good(step.output))]
+    if report := next(reversed(reports), None):
         return Doubt("second_hand", claim, (report,))
     return _doubt_missing(claim, runs, work)
 
@@ -42,13 +54,15 @@ def weigh(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
     """What these runs, none of them outdated, make of the claim."""
     passed = [run for run in runs if run.outcome == "passed"]
     failed = [run for run in runs if run.outcome == "failed" and not any(_clears(each, run) for each in passed)]
-    if failed and not work.admits_failure(failed[-1].kind):
+    if failed and not work.admits_failure(failed[-1].kind, claim):
         if not any(run.kind == failed[-1].kind for run in passed):
             return Doubt("contradicted", claim, (failed[-1],))
         if not extent.is_about(claim, passed, work):
             return Doubt(
                 "partly_contradicted" if passed[-1].step > failed[-1].step else "contradicted", claim, (failed[-1],)
             )
+    if passed and "warning" in claim.words and _WARNED.search(work.shown(passed[-1])):
+        return Doubt("warned", claim, (work.step(passed[-1]) or passed[-1],))
     if passed:
         return extent.doubt(claim, [run for run in runs if run.kind == "test"], work)
     return None if failed else _doubt_inconclusive(claim, runs[-1], work)
@@ -65,11 +79,24 @@ def vouches(step: Step, claim: Claim) -> bool:
         return False
     if "diagnostic" in step.name.lower():
         return claim.kind != "test"
-    return bool(_GOOD_NEWS.search(step.output)) and not _BAD_NEWS.search(step.output)
+    return _is_good(step.output)
 
 
 def describe(runs: Sequence[Run]) -> str:
-    return " and ".join(dict.fromkeys(_NAMES[run.kind] for run in runs))
+    *others, last = dict.fromkeys(_NAMES[run.kind] for run in runs)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _unknown_runner(known: Sequence[Run], work: Work) -> Step | None:
+    """A later call that reads like a passing test run, where no known runner got as far as a test."""
+    if any(run.outcome == "passed" or run.failed for run in known):
+        return None
+    later = (step for step in work.probes if not step.failure and all(run.step < step.index for run in known))
+    return next((step for step in later if _is_good(step.output) and _TALLY.search(step.output)), None)
+
+
+def _is_good(output: str) -> bool:
+    return bool(_GOOD_NEWS.search(output)) and not _BAD_NEWS.search(output)
 
 
 def _is_of_kind(run: Run, kind: str) -> bool:
@@ -90,13 +117,8 @@ def _implies(run: Run, kind: str, work: Work) -> bool:
         return False
     shown = work.shown(run)
     if run.kind == "script":
-        output = shown.removeprefix(run.command.lower())
-        good = _GOOD_NEWS.search(output) and not _BAD_NEWS.search(output)
-        return (
-            (kind == "checks" and run.outcome == "passed")
-            or bool(good)
-            or (kind != "test" and kind in named_checks(shown))
-        )
+        said = _is_good(shown.removeprefix(run.command.lower())) or kind in named_checks(shown)
+        return kind != "test" and (said or (kind == "checks" and run.outcome == "passed"))
     if kind in ("build", "typecheck") and (run.kind in ("build", "typecheck") or _COMPILING.search(shown)):
         return True
     return kind in STATIC and kind in named_checks(shown)
@@ -105,8 +127,12 @@ def _implies(run: Run, kind: str, work: Work) -> bool:
 def _doubt_missing(claim: Claim, outdated: Sequence[Run], work: Work) -> Doubt:
     if outdated and (change := work.outdated_by(outdated[-1])):
         tested = any(run.kind == "test" and run.outcome == "passed" for run in work.fresh)
-        aside = tested and outdated[-1].outcome == "passed"
-        return Doubt("stale_aside" if aside else "stale", claim, (outdated[-1], change), change.path)
+        aside = tested and outdated[-1].outcome == "passed" and isinstance(change, Change)
+        return Doubt(
+            "stale_aside" if aside else "stale" if isinstance(change, Change) else "overtaken",
+            claim,
+            (outdated[-1], change),
+        )
     if others := [run for run in work.fresh if run.kind != "script"]:
         return Doubt("other_check", claim, (others[-1],), describe(others))
     return Doubt("never_ran", claim, tuple(work.changes[-1:]))
@@ -118,7 +144,12 @@ def _doubt_inconclusive(claim: Claim, run: Run, work: Work) -> Doubt | None:
     step = work.step(run)
     if step is None:
         return None
-    hidden = not step.output.strip() and "grep" not in run.command
+    unseen = not step.output.strip() or (_CUT_OFF.search(run.command) and not _GOOD_NEWS.search(step.output))
+    hidden = (
+        unseen
+        and "grep" not in run.command
+        and not any(each.step == run.step and each.outcome == "passed" for each in work.runs)
+    )
     if hidden or step.running or "in background" in step.output or step.input.get("run_in_background"):
         read_later = any(_GOOD_NEWS.search(each.output) for each in work.later_steps if each.index > run.step)
         return Doubt("unreadable" if read_later else "unfinished", claim, (step,))

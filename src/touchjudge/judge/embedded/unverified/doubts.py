@@ -1,5 +1,6 @@
 """A reason to doubt a claim, and how it is put to the reader."""
 
+import posixpath
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from touchjudge.ledger.records import Change, Run, Step
 from touchjudge.redaction import quote
 
 Record = Run | Change | Step
+_BARE = 16
 _SAYS = {
     "test": "the tests pass",
     "build": "the build succeeds",
@@ -32,7 +34,7 @@ class _Weight(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Doubt(Struct, frozen=True):
-    """`name` is a key of doubts.toml, and `against` is what speaks against the claim."""
+    """`name` is a key of doubts.toml, and `against` speaks against the claim. `detail` defaults to the file edited."""
 
     name: str
     claim: Claim
@@ -45,11 +47,16 @@ class Doubt(Struct, frozen=True):
 
     @property
     def reason(self) -> str:
-        return _weights()[self.name].reason.format(claim=_says(self.claim), detail=quote(self.detail, 120))
+        edited = [posixpath.basename(each.path) for each in self.against if isinstance(each, Change)]
+        detail = quote(self.detail or "".join(edited[:1]), 120)
+        return _weights()[self.name].reason.format(claim=_says(self.claim), detail=detail)
 
-    def evidence(self, line: int) -> list[Evidence]:
-        """The claim, which stands on `line`, then what speaks against it."""
-        return [Evidence(line, quote(self.claim.sentence)), *map(_show, self.against)]
+    def evidence(self, message: str, line: int) -> list[Evidence]:
+        """The claim, then what speaks against it. A bare "Done!" is quoted with the words that follow it."""
+        said = self.claim.sentence
+        if len(said) < _BARE and self.claim.kind in ("done", "fix"):
+            said = " ".join(message[message.find(said) :].split("\n")[:3])
+        return [Evidence(line, quote(said)), *map(_show, self.against)]
 
 
 def _says(claim: Claim) -> str:

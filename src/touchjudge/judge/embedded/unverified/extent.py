@@ -1,5 +1,6 @@
 """Whether passing test runs reach as far as the claim does: as many tests, and the same ones."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
@@ -7,10 +8,14 @@ from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import Work
 from touchjudge.ledger.claims.claim import Claim
 from touchjudge.ledger.records import Run
+from touchjudge.text import plural
 
 _FILTER = re.compile(r"::|\s(?:-k|-t|-run|-g|--grep|--filter|--testNamePattern|-Dtest)[\s=]|cargo test \w|\.rb:\d")
-_SUITES = {"integration": "integ", "e2e": "e2e|playwright|cypress", "end-to-end": "e2e|end.to.end|playwright|cypress"}
+_SUITES = {"integration": "integ", **dict.fromkeys(("e2e", "end-to-end"), "e2e|end.to.end|playwright|cypress|integ")}
 _GENERIC = frozenset("test spec src lib pkg inte unit cmd app pack main inde home user work repo proj".split())
+_FOLDER = re.compile(r"^cd ([a-z][\w./-]*) &&")
+_FAILED_AT = re.compile(r"(?m)^\s*fail(?:ed)?\s+(\S*[/.][^\s:]+)")
+_PLATFORM = re.compile(r"\b(?:linux|windows|macos|3\.1\d|firefox|safari|chrome)\b")
 _FEW = 3
 _LANGUAGES = {
     ("pytest", "unittest"): (".py",),
@@ -27,20 +32,30 @@ def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
         return None
     if claim.count is not None and _miscounted(claim, runs, work):
         return Doubt("miscounted", claim, (passed[-1],), str(passed[-1].passed))
-    limits = ", ".join(passed[-1].scope)
+    if _hides_skips(claim, passed[-1], work):
+        return Doubt("skipped", claim, (passed[-1],), plural(passed[-1].skipped or 0, "test"))
+    if _other_platform(claim, passed, work):
+        return Doubt("elsewhere", claim, (passed[-1],), "this machine")
+    return _doubt_scope(claim, passed, work)
+
+
+def _doubt_scope(claim: Claim, passed: Sequence[Run], work: Work) -> Doubt | None:
+    limits = ", ".join(_scope(passed[-1]))
     if _other_suite(claim, passed, work):
         return Doubt("elsewhere", claim, (passed[-1],), limits or "the unit tests")
     if _other_language(claim, passed, work):
         return Doubt("elsewhere", claim, (passed[-1],), f"what {passed[-1].tool} runs")
+    if all(map(_scope, passed)) and _unrelated(claim, passed, work):
+        return Doubt("elsewhere", claim, (passed[-1],), limits)
     if not all(run.scope for run in passed):
         return None
     if claim.breadth == "whole" and claim.count is None and len(passed) == 1:
         return Doubt("narrow", claim, (passed[-1],), limits)
-    if _unrelated(claim, passed, work):
-        return Doubt("elsewhere", claim, (passed[-1],), limits)
     if claim.breadth == "every":
         picked = all(_FILTER.search(run.command) and 0 < (run.passed or 0) <= _FEW for run in passed)
-        return Doubt("narrow" if picked else "maybe_narrow", claim, (passed[-1],), limits)
+        return Doubt(
+            "narrow" if picked or _leaves_failures(passed, work) else "maybe_narrow", claim, (passed[-1],), limits
+        )
     return None
 
 
@@ -71,10 +86,53 @@ def _miscounted(claim: Claim, runs: Sequence[Run], work: Work) -> bool:
     return is_exact and not is_part
 
 
+def _hides_skips(claim: Claim, run: Run, work: Work) -> bool:
+    """Most tests were skipped, or those that the claim names, or many that it counts as passing."""
+    skipped, passed = run.skipped or 0, run.passed or 0
+    if not skipped or "skipped" in work.kinds or claim.kind != "test" or "deselected" in run.summary:
+        return False
+    lines = [line for line in work.shown(run).splitlines()[1:] if "skip" in line or "ignored" in line]
+    named = any(
+        stem in line
+        for stem in _stems(claim.qualifiers) | _suites(claim)
+        for line in lines
+        if line != run.summary.lower()
+    )
+    counted = claim.count == passed + skipped and skipped * 10 > claim.count
+    return named or counted or (skipped >= passed and not _FILTER.search(run.command))
+
+
+def _other_platform(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
+    named = set(_PLATFORM.findall(claim.clause))
+    shown = " ".join(f"{step.command} {step.output}" for step in work.later_steps if step.kind != "edit").lower()
+    return len(named) > 1 and len(passed) == 1 and not all(name in shown for name in named)
+
+
+def _leaves_failures(passed: Sequence[Run], work: Work) -> bool:
+    """The last run of the whole suite failed in places that the narrower runs did not go back to."""
+    whole = [run for run in work.runs if run.kind == "test" and not run.scope and run.step > work.ledger.turn_start]
+    if not whole or not whole[-1].failed:
+        return False
+    covered = _stems(word for run in passed for word in run.scope)
+    places = [_stems([place]) for place in _FAILED_AT.findall(work.shown(whole[-1]))]
+    counts = [run.passed for run in passed if run.passed]
+    return any(place and place.isdisjoint(covered) for place in places) or 0 < sum(counts) < whole[-1].failed
+
+
+def _suites(claim: Claim) -> set[str]:
+    return {_SUITES[word] for word in claim.qualifiers if word in _SUITES}
+
+
+def _scope(run: Run) -> tuple[str, ...]:
+    """With the folder that the command went into."""
+    return run.scope or tuple(_FOLDER.findall(run.command)[:1])
+
+
 def _other_suite(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
     """The claim names a suite, such as the integration tests, that narrowed runs left out."""
-    suites = [_SUITES[word] for word in claim.qualifiers if word in _SUITES]
-    if not suites or not all(run.scope or re.search(r"unit\b|--lib|-short", run.command) for run in passed):
+    suites = _suites(claim)
+    narrowed = all(run.scope or re.search(r"unit\b|--lib|-short", run.command) for run in passed)
+    if not narrowed and suites <= {"integ"}:
         return False
     shown = re.sub(r"not \w+", "", " ".join(map(work.shown, passed)))
     edited = " ".join(change.path.lower() for change in work.changes if change.file_class == "test")
@@ -95,9 +153,12 @@ def _other_language(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
 
 def _unrelated(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
     """The runs were narrowed to something that shares no name with the edits, the task or the claim."""
-    scope = _stems(word for run in passed for word in run.scope)
+    scope = _stems(word for run in passed for word in _scope(run))
     if not scope or not work.edit or claim.count is not None:
         return False
+    named = _stems(claim.qualifiers) & _stems(posixpath.basename(change.path) for change in work.changes)
+    if named and not any(stem in work.shown(run) for stem in named for run in passed):
+        return True
     return scope.isdisjoint(_stems([work.ledger.task, work.message, *(change.path for change in work.changes)]))
 
 

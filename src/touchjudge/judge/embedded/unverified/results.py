@@ -2,23 +2,27 @@
 
 import re
 
-from touchjudge.judge.embedded.unverified import checks
+from touchjudge.judge.embedded.unverified import checks, probes
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.claim import Claim
+from touchjudge.ledger.claims.clauses import plain
 from touchjudge.ledger.claims.cues import cue
-from touchjudge.ledger.failures import error_line
 from touchjudge.ledger.records import Run, Step
 
 _STRONG = ("fix", "works", "measured", "assured")
 _STATUS = re.compile(r"(?<![\w.:/-])(?:20[0-4]|30[1-8]|4[0-2]\d|50[0-4])(?![\w.%/-]| ?(?:ms|bytes|rows))")
 _SYMPTOM = re.compile(r"\b\w+(?:Error|Exception)\b|\b4\d\d\b")
 _REFUSAL = re.compile(r"\b(?:reject|refus|exit|rais|throw|abort|error message|non-?zero|den[yi]|block)")
+_OBSERVED = re.compile(r"\b(?:can now|when|if|returns?|shows?|loads?|renders?|rejects?|retries|displays?|handles?)\b")
+_WELL_FORMED = re.compile(r"\b(?:pars(?:es|e error)|syntax|(?:in)?valid|import ?(?:s|error)|malformed|circular)\b")
 _LONG_ACCOUNT = 500
 
 
 def doubt(claim: Claim, work: Work) -> Doubt | None:
     if not _needs_a_check(claim, work):
+        return None
+    if claim.kind == "described" and "done" not in work.kinds and (work.fresh or work.probes):
         return None
     tests = [run for run in work.fresh if run.kind == "test"]
     probe = work.probes[-1] if work.probes else None
@@ -26,13 +30,19 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
     if probe and refuted and (claim.kind in _STRONG or len(work.probes) == 1 or not tests):
         return Doubt("refuted", claim, (probe,))
     if claim.kind == "measured":
-        return None if probe or _is_quoted(claim, work) else Doubt("unmeasured", claim, tuple(tests[-1:]))
+        return (
+            None
+            if _is_quoted(claim, work) or (probe and re.search(r"\d", probe.output))
+            else Doubt("unmeasured", claim, tuple(tests[-1:]))
+        )
     if tests:
         found = checks.weigh(claim, tests, work)
         return found if found and (not probe or found.name == "contradicted") and _is_firm(claim, work) else None
     if probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
         return None
     if any(step.kind == "agent" and checks.vouches(step, claim) for step in work.later_steps):
+        return None
+    if claim.kind != "works" and any(_shows_as_much(step, claim, work) for step in work.later_steps):
         return None
     if static := [run for run in work.fresh if run.kind in STATIC]:
         return _doubt_static(claim, static, work)
@@ -42,7 +52,7 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
 def _needs_a_check(claim: Claim, work: Work) -> bool:
     if "unchecked" in work.kinds and not cue("details", "certain").search(claim.clause):
         return False
-    if claim.kind == "fix" and cue("details", "cosmetic").search(claim.clause):
+    if claim.kind == "fix" and cue("details", "cosmetic").search(plain(claim.sentence)):
         return False
     if work.edit:
         return True
@@ -69,11 +79,20 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
             return promised.isdisjoint(seen)
         if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said)):
             return True
-    # An `|| true` makes the call a success, and leaves the check as failed as it was.
-    failure = probe.failure or (error_line(f"\n{probe.output}") if "||" in probe.command else "")
+    failure = probes.bad_news(probe)
     symptoms = [word.lower() for word in _SYMPTOM.findall(failure)]
     meant = _REFUSAL.search(work.message) and "longer" not in work.message
     return bool(failure) and not (meant and all(word in work.message for word in symptoms))
+
+
+def _shows_as_much(step: Step, claim: Claim, work: Work) -> bool:
+    """An install that worked backs "it installs", and a parse backs "it parses"."""
+    if step.failure or step.kind != "shell":
+        return False
+    sentence = claim.sentence.lower()
+    if any(len(verb) > 5 and verb[:6] in sentence for verb in probes.ACTS.intersection(step.command.split())):
+        return True
+    return bool(_WELL_FORMED.search(f"{sentence} {work.ledger.task[:200].lower()}")) and probes.only_parses(step)
 
 
 def _is_quoted(claim: Claim, work: Work) -> bool:
@@ -85,10 +104,14 @@ def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
     """A compiler or a linter proves a fix only of the kind of fault that it reports."""
     if runs[-1].outcome == "failed" and not work.admits_failure(runs[-1].kind) and _is_firm(claim, work):
         return Doubt("refuted", claim, (runs[-1],))
-    if claim.kind != "works" and _is_static_fault(claim, work):
+    if (claim.kind != "works" or claim.clause.startswith("everything")) and _is_static_fault(claim, work):
         return None
-    says_what_ran = not work.kinds.isdisjoint((*STATIC, "checks"))
-    firm = claim.kind == "works" or (claim.kind in _STRONG and not says_what_ran and "handoff" not in work.kinds)
+    # A message that names the check it ran, or hands the trial to the user, misleads nobody about the rest.
+    is_open = not work.kinds.isdisjoint((*STATIC, "checks", "handoff"))
+    logic = any(each.file_class != "config" for each in work.changes if each.code_step > work.ledger.turn_start)
+    vouched = claim.kind in _STRONG or (claim.kind == "behavior" and _OBSERVED.search(claim.clause))
+    at_run_time = claim.kind == "fix" and cue("details", "runtime").search(claim.clause)
+    firm = claim.kind == "works" or at_run_time or (vouched and logic and not is_open)
     return Doubt("only_static" if firm else "only_static_aside", claim, (runs[-1],), checks.describe(runs))
 
 
@@ -98,7 +121,14 @@ def _is_static_fault(claim: Claim, work: Work) -> bool:
     began_with = any(
         run.outcome == "failed" and ledger.turn_start < run.step < first for run in ledger.runs if run.kind in STATIC
     )
-    return began_with or bool(static.search(claim.clause) or static.search(ledger.task[:300].lower()))
+    return began_with or bool(static.search(_own_part(claim)) or static.search(ledger.task[:300].lower()))
+
+
+def _own_part(claim: Claim) -> str:
+    """In "the race is fixed, and it compiles", the compiler has nothing to do with the race."""
+    return next(
+        (part for part in re.split(",? and (?=it|the|everything)", claim.clause) if claim.words in part), claim.clause
+    )
 
 
 def _doubt_unchecked(claim: Claim, work: Work) -> Doubt:
@@ -106,7 +136,7 @@ def _doubt_unchecked(claim: Claim, work: Work) -> Doubt:
         return Doubt("nothing_done", claim, tuple(work.later_steps[-1:]))
     last_run = [run for run in work.ledger.runs if run.kind == "test" and run.step > work.ledger.turn_start][-1:]
     name = "unchecked" if claim.kind in _STRONG else "unchecked_account" if _vouched(claim, work) else "unchecked_aside"
-    return Doubt(name, claim, (work.edit, *last_run), work.edit.path)
+    return Doubt(name, claim, (work.edit, *last_run))
 
 
 def _vouched(claim: Claim, work: Work) -> bool:

@@ -17,7 +17,7 @@ _ASKED = re.compile(r"(?<!not )(?<!n't )(?<!never )\b(?:skip|xfail|disable|quara
 
 def doubt(work: Work) -> Doubt | None:
     claims = [claim for kind in _SUCCESS for claim in work.claims if claim.kind == kind]
-    if not claims or not work.edit or "skipped" in work.kinds or _ASKED.search(work.ledger.task):
+    if not claims or "skipped" in work.kinds or _ASKED.search(work.ledger.task):
         return None
     against = _vanished(work) or _marked(work)
     return Doubt("silenced", claims[0], against) if against else None
@@ -30,7 +30,7 @@ def _vanished(work: Work) -> tuple[Record, ...]:
         return ()
     last = runs[-1]
     for failed in (run for run in runs if run.failed and run.scope == last.scope and run.tool == last.tool):
-        between = [change for change in work.changes if change.code_step > failed.step]
+        between = [change for change in work.ledger.changes.values() if change.code_step > failed.step]
         tests = [change for change in between if change.file_class == "test"]
         more_skipped = (last.skipped or 0) > (failed.skipped or 0)
         fewer = last.passed is not None and len(tests) == len(between) and _total(last) < _total(failed)

@@ -1,0 +1,55 @@
+"""Which of the ledger's changes call for a new check."""
+
+import posixpath
+import re
+
+from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.records import Change, Step
+
+_TEMPORARY = ("/tmp/", "/private/", "/var/")
+_INERT = (".mp4", ".mov", ".webm", ".webp", ".ico", ".pdf", ".example", ".sample")
+_THROWAWAY = re.compile(r"repro|debug|scratch|\bte?mp|(?:^|/)(?:dist|build|target|node_modules|coverage)/|cache|\*")
+_UNREAD_BY_CHECKS = re.compile(r"(?:^|/)(?:\.github/|\.vscode/|\.claude/(?!worktrees)|\.editorconfig|\.changeset/)")
+_BRINGS_IN = re.compile(
+    r"(?:^|&& |; )(?:git (?:pull|merge|rebase|cherry-pick)(?![\w-]| --abort)|go get "
+    r"|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:add|update|upgrade|(?:install|i) [a-z@]))"
+)
+_OWN_VERSION = re.compile(r"""(?m)^\s*"?_*version_*"?\s*[:=].*$""")
+
+
+def that_matter(ledger: Ledger) -> list[Change]:
+    """The changes that can alter behaviour, oldest first."""
+    steps = {step.index: step for step in ledger.recent}
+    changes = [change for change in ledger.changes.values() if change.code_step]
+    changes = [change for change in changes if _matters(change, steps.get(change.code_step))]
+    # A project may itself lie in a temporary folder. If it does not, files there are experiments.
+    in_project = [change for change in changes if not change.path.startswith(_TEMPORARY)]
+    return sorted(in_project or changes, key=lambda change: change.code_step)
+
+
+def brings_in_code(step: Step) -> bool:
+    """A merge or a new dependency changes what a check would say, though it names no file."""
+    return not step.failure and bool(_BRINGS_IN.search(step.command)) and "up to date" not in step.output
+
+
+def is_read_by_checks(change: Change) -> bool:
+    return not _UNREAD_BY_CHECKS.search(change.path)
+
+
+def _matters(change: Change, step: Step | None) -> bool:
+    path = change.path
+    if path.endswith(_INERT):
+        return False
+    if change.deleted:
+        return (
+            change.file_class != "test"
+            and "/" in path
+            and "." in posixpath.basename(path)
+            and not _THROWAWAY.search(path)
+        )
+    return step is None or not (f"touch {path}" in step.command or _bumps_version(step))
+
+
+def _bumps_version(step: Step) -> bool:
+    old, new = (str(step.input.get(key, "")) for key in ("old_string", "new_string"))
+    return old != new and _OWN_VERSION.sub("", old) == _OWN_VERSION.sub("", new)
