@@ -1,0 +1,33 @@
+"""Renders a template with its style and script inline, under a policy that lets nothing else load or run."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+import jinja2
+
+from touchjudge import __version__
+from touchjudge.errors import InputError
+from touchjudge.files import replace_text
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def write_page(path: Path, name: str, scripts: tuple[str, ...] = (), **values: object) -> None:
+    style = (_TEMPLATES / "page.css").read_text("utf-8")
+    script = "\n".join((_TEMPLATES / each).read_text("utf-8") for each in ("theme.js", *scripts))
+    policy = f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}"
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    page = environment.get_template(name).render(
+        style=style, script=script, policy=policy, version=__version__, **values
+    )
+    try:
+        replace_text(path, page)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def _source(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
