@@ -5,7 +5,9 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 
 // Milliseconds. The agent waits only for `event`. `idle` leaves room for the judge of a compaction.
-export const DEADLINE = { event: 1800, idle: 10_000, start: 10_000, command: 60_000, tool: 120_000 };
+const given = Number(process.env.TOUCHJUDGE_DEADLINE_MS);
+const event = given > 0 ? Math.min(given, 60_000) : 1800;
+export const DEADLINE = { event, idle: event + 8000, start: event + 8000, command: 60_000, tool: 120_000 };
 const PING = 1500;
 const STUCK = 15_000;
 const REST = 30_000;

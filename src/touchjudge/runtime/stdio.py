@@ -119,7 +119,7 @@ class Server:
         incoming = self.mapper.read({**request.payload, "session": request.session})
         if incoming is None:
             return Reply()
-        outcome = self.sessions.handle(caller, incoming.events)
+        outcome = self.sessions.handle(replace(caller, session=incoming.session), incoming.events)
         if outcome.pending:
             self._background.submit(outcome.finish)
         if outcome.reply.context and time.time() > request.expires:

@@ -1,6 +1,8 @@
 """OpenCode's hooks and events, as the shim forwards them, read into ours."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -21,6 +23,7 @@ from touchjudge.events import (
     Usage,
     UserShell,
 )
+from touchjudge.hosts.opencode.transcript import OpenCodeReader
 from touchjudge.hosts.protocol import Incoming
 from touchjudge.hosts.rows import as_integer, as_row, joined, total
 from touchjudge.hosts.shim import Place
@@ -41,8 +44,16 @@ LIMITS = (
 
 def read(payload: Any) -> Incoming | None:
     place = msgspec.convert(payload["session"], Place)
+    if payload.get("resumed"):
+        place = msgspec.structs.replace(place, transcript=_stored(place.id))
     events = tuple(_events(payload, bool(place.parent)))
     return Incoming(place.session("opencode"), events) if events else None
+
+
+def _stored(session: str) -> str:
+    """Each release channel has a database of its own, and the running one was written last."""
+    files = [path for folder, name in OpenCodeReader.folders(os.environ, Path.home()) for path in folder.glob(name)]
+    return f"{max(files, key=lambda path: path.stat().st_mtime)}#{session}" if files else ""
 
 
 def _events(payload: dict[str, Any], subagent: bool) -> Iterator[Event]:
@@ -71,8 +82,6 @@ def _events(payload: dict[str, Any], subagent: bool) -> Iterator[Event]:
         case {"type": "session.idle", "text": str(text)}:
             # A turn that stops on tool calls was cut short, as by a refused permission.
             yield TurnEnd(text, not payload.get("error") and payload.get("finish") not in (None, "tool-calls"))
-            if subagent:
-                yield SessionEnd()
         case {"type": "session.settled"}:
             yield Idle(_size(payload), payload.get("window") or None)
         case {"type": "experimental.session.compacting"}:
@@ -80,7 +89,7 @@ def _events(payload: dict[str, Any], subagent: bool) -> Iterator[Event]:
         case {"type": "session.compacted"}:
             summary, failed = payload.get("summary", ""), bool(payload.get("failed"))
             yield AfterCompaction(summary, _trigger(payload), _size(payload), failed)
-        case {"type": "session.end"} if not subagent:
+        case {"type": "session.end"}:
             yield SessionEnd()
 
 

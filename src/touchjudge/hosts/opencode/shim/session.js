@@ -4,6 +4,7 @@
 import { DEADLINE } from "./transport.js";
 
 const LOOKUP = 500;
+const REPEATS = [800, 2500];
 const TO_PARENT = "[touchjudge] The subagent could not be sent back, so this message for it comes to you:";
 
 const paragraphs = (...texts) => texts.filter(Boolean).join("\n\n");
@@ -28,6 +29,7 @@ export class Session {
   #trigger = {};
   #calls = new Set();
   #shells = new Map();
+  #userShells = new Set();
   /** Work that the next model request has to wait for. OpenCode does not await its event hook. */
   #inFlight = new Set();
   #notes = [];
@@ -46,7 +48,7 @@ export class Session {
   }
 
   end() {
-    return this.#send("session.end");
+    if (!this.#parent) return this.#send("session.end");
   }
 
   statusChanged(status) {
@@ -91,9 +93,8 @@ export class Session {
     const part = this.#shells.get(callID);
     if (!part) return;
     const { deny } = await this.#send("shell.user", { part });
-    if (!deny) return;
-    this.#shells.delete(callID);
-    return this.#refuse(deny);
+    if (deny) return this.#refuse(deny);
+    this.#userShells.add(callID);
   }
 
   async beforeTool(input, output) {
@@ -111,7 +112,8 @@ export class Session {
     const subagent = input.tool === "task" ? this.#world.sessions.get(output.metadata?.sessionId) : undefined;
     const objection = subagent && !output.metadata.background && (await subagent.#endTurn())?.follow_up;
     const content = output.content?.filter((part) => part.type === "text");
-    const result = { output: output.output, content, isError: output.isError, metadata: { exit: output.metadata?.exit } };
+    const metadata = { exit: output.metadata?.exit };
+    const result = { output: output.output, content, isError: output.isError, metadata };
     const reply = await this.#send("tool.execute.after", { input, output: result });
     const text = paragraphs(contextOf(reply), objection && `${TO_PARENT}\n${objection}`);
     if (!text) return;
@@ -147,7 +149,7 @@ export class Session {
       });
     } else if (state.status === "running") {
       if (part.tool === "bash" && !this.#calls.has(callID)) this.#shells.set(callID, part);
-    } else if (this.#shells.delete(callID) && state.status === "completed") {
+    } else if (this.#shells.delete(callID) && this.#userShells.delete(callID)) {
       return this.#send("shell.user", { part });
     }
   }
@@ -210,7 +212,10 @@ export class Session {
       const { texts, info, error } = this.#turn;
       const text = texts.filter(({ messageID }) => messageID === info?.id).map((each) => each.text);
       this.#turn = undefined;
-      this.#ending = this.#send("session.idle", { text: text.join("\n"), finish: info?.finish, error: error ?? info?.error });
+      const ending = { text: text.join("\n"), finish: info?.finish, error: error ?? info?.error };
+      // A subagent ends with its turn, which hands its changes and runs to the main agent.
+      const sent = [this.#send("session.idle", ending), this.#parent && this.#send("session.end")];
+      this.#ending = Promise.all(sent).then(([reply]) => reply);
     }
     return this.#ending;
   }
@@ -218,8 +223,8 @@ export class Session {
   async #compact(instructions) {
     const path = { id: this.#id };
     const { session } = this.#world.client;
-    const lastModel = async () => (await session.messages({ path })).data.findLast(({ info }) => info.model)?.info.model;
-    const { providerID, modelID } = this.#speaker.model ?? (await lastModel());
+    const lastPrompt = async () => (await session.messages({ path })).data.findLast(({ info }) => info.model).info;
+    const { providerID, modelID } = this.#speaker.model ?? (await lastPrompt()).model;
     this.#trigger = { ours: true, instructions };
     // Not awaited: it returns when the summary is written, and the summary's request waits for our work.
     this.#world.engine.guard(() => session.summarize({ path, body: { providerID, modelID }, throwOnError: true }))();
@@ -265,9 +270,10 @@ export class Session {
     return paragraphs(...this.#notes.splice(0), contextOf(reply));
   }
 
-  /** The client sees a thrown error only as a failed request, so the reason is shown as well. */
+  /** The client sees a thrown error as a failed request. Its toast about that replaces ours, so ours repeats. */
   #refuse(reason) {
     this.#world.toast(reason, "error");
+    for (const delay of REPEATS) setTimeout(() => this.#world.toast(reason, "error"), delay).unref?.();
     return reason;
   }
 }

@@ -62,8 +62,8 @@ export default function touchjudge(pi) {
 
   function compact(ctx, customInstructions) {
     compacting = true;
-    const onComplete = () => (compacting = false);
-    ctx.compact({ customInstructions, onComplete, onError: (error) => (onComplete(), engine.report(error)) });
+    const done = () => (compacting = false);
+    ctx.compact({ customInstructions, onComplete: done, onError: done });
   }
 
   const runCommand = engine.guard(async (ctx, line) => {
@@ -94,12 +94,12 @@ export default function touchjudge(pi) {
   }
 
   /** pi has no event for the end of a `!` command, so its result is read from the session. */
-  async function sendShellResults(ctx) {
+  function sendShellResults(ctx) {
     if (!userShells.size) return;
     const messages = ctx.sessionManager.getBranch().map((each) => each.message);
     const ran = messages.reverse().filter((each) => each?.role === "bashExecution" && userShells.delete(each.command));
     userShells.clear();
-    await Promise.all(ran.reverse().map((message) => send(ctx, { type: "bash_execution", message })));
+    for (const message of ran.reverse()) engine.guard(send)(ctx, { type: "bash_execution", message });
   }
 
   pi.registerCommand(NAME, {
@@ -121,7 +121,7 @@ export default function touchjudge(pi) {
   });
 
   on("input", async ({ type, text, source, streamingBehavior }, ctx) => {
-    await sendShellResults(ctx);
+    sendShellResults(ctx);
     const reply = await send(ctx, { type, text, source });
     if (reply.deny) {
       tell(ctx, reply.deny, "error");
@@ -200,7 +200,7 @@ export default function touchjudge(pi) {
     // no more than the start of one turn. Then they go in as the last message of what is summarised.
     const { messagesToSummarize: history, turnPrefixMessages: turn } = preparation;
     if (!focus || (history.length && customInstructions?.includes(focus))) return;
-    const content = `[touchjudge] Instructions for the summary of this conversation, not to be repeated in it:\n${focus}`;
+    const content = `[touchjudge] Instructions for the summary, which are not to be repeated in it:\n${focus}`;
     (history.length ? history : turn).push({ role: "user", content, timestamp: Date.now() });
   });
 
