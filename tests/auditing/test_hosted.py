@@ -45,3 +45,13 @@ def test_a_judge_that_fails_is_reported_and_asked_again_next_time(server):
     server.faults = [400]
     assert touchjudge.audit("s.jsonl", yes=True)[0].errors
     assert not touchjudge.audit("s.jsonl", yes=True)[0].errors
+
+
+def test_a_judge_chosen_for_one_project_needs_consent_from_anywhere(configure, cli, home):
+    (home / "other/.git").mkdir(parents=True)
+    save("other.jsonl", claims_a_pass(cwd=str(home / "other")))
+    with DecisionServer() as server:
+        configure(server.config(strategy="hosted").replace("[judge]", f"[projects.'{home}/other'.judge]"))
+        assert cli("audit", "other.jsonl").returncode == 2
+        assert cli("audit", save("s.jsonl", claims_a_pass())).returncode == 0
+        assert server.requests == []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -104,3 +105,15 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(start, cli
     assert (audit.returncode, errors) == (0, "")
     assert output == cli("audit", "--json", "many", EXAMPLES).stdout
     assert len(output.splitlines()) == 11
+
+
+def test_a_long_run_shows_its_progress_on_a_terminal(start):
+    ours, theirs = pty.openpty()
+    with open(ours, "rb", buffering=0) as terminal:
+        path = save("long.jsonl", claims_a_pass() * 20_000)
+        start(*AUDIT, path, stderr=theirs, env={**os.environ, "TERM": "xterm"})
+        os.close(theirs)
+        shown = b""
+        while b"%" not in shown:
+            shown += terminal.read(4096)
+    assert b"Auditing 0 of 1" in shown

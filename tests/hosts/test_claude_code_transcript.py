@@ -44,6 +44,7 @@ def test_a_result_written_before_its_call():
     [
         ([assistant("Done.")], [("Done.", True)]),
         ([assistant("Done."), user("Next")], [("Done.", True)]),
+        ([assistant("One.", "end_turn"), assistant("Two.", "end_turn")], [("One.", True), ("Two.", True)]),
         ([assistant("Now the tests:")], []),
         ([assistant("Testing.", "tool_use")], []),
         ([assistant("Testing."), *ran("pytest", "")], []),

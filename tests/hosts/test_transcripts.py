@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tests.transcripts import EXAMPLES, RECORDED, assistant, claims_a_pass, read, save, user
 from touchjudge.errors import InputError
-from touchjudge.events import Prompt, ToolCall, ToolResult, TurnEnd
+from touchjudge.events import AssistantMessage, Prompt, ToolCall, ToolResult, TurnEnd
 from touchjudge.hosts.rows import MAX_RECORD_BYTES
 from touchjudge.hosts.transcripts import open_transcript
 
@@ -74,6 +74,11 @@ def test_odd_characters_lose_no_record():
     )
     Path("t").write_bytes(text.encode().replace(b"@", b"\xff"))
     assert [(each.text, each.line) for each in read(Path("t"), Prompt)] == [("a\u2028b", 1), ("c?", 2), ("d\ufffd", 3)]
+
+
+def test_numbers_that_passed_through_a_data_frame_read_the_same():
+    row = assistant("Done.", usage={"input_tokens": 7.0}, timestamp=1_800_000_000.0)
+    assert [(each.usage.input, each.time) for each in read([row], AssistantMessage) if each.usage] == [(7, 1.8e9)]
 
 
 def test_a_line_over_the_limit_is_skipped():

@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from touchjudge.auditing.cache import Cache
-from touchjudge.auditing.jobs import Audited, Job, Outcome, Unread
+from touchjudge.auditing.jobs import Advance, Audited, Job, Outcomes, Unread, unwatched
 from touchjudge.auditing.report import SessionReport
 from touchjudge.auditing.settings import ProjectSettings
 from touchjudge.errors import InputError
@@ -24,7 +24,6 @@ from touchjudge.hosts.rows import NoTranscriptError
 from touchjudge.hosts.transcripts import open_transcript
 
 Location = str | os.PathLike[str]
-Advance = Callable[[Job], object]
 
 
 class Options(Struct, frozen=True):
@@ -42,7 +41,7 @@ class Batch:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.settings = ProjectSettings(options.constraints)
+        self.settings = ProjectSettings(options.constraints, record=options.record)
         self.jobs: list[Job] = []
         self.unread: list[Unread] = []
         self.reports: dict[str, SessionReport | None] = {}
@@ -57,6 +56,11 @@ class Batch:
     def __exit__(self, *_: object) -> None:
         self._held.close()
 
+    @property
+    def hosted(self) -> list[Job]:
+        """The jobs whose settings name a hosted judge. The user may have chosen one for some projects only."""
+        return [job for job in self.jobs if job.hosted]
+
     def add(self, locations: Iterable[Location]) -> list[str]:
         """Returns the keys in `reports` of the transcripts that were found."""
         return [source.path for source in self._sources(locations) if self._admit(source, named=True)]
@@ -65,19 +69,19 @@ class Batch:
         for source in self._sources(discovery.own_files(os.environ)):
             self._admit(source, named=False)
 
-    def preview(self, advance: Advance = id, *, keep_requests: bool = False) -> Generator[Audited, None, None]:
+    def preview(self, advance: Advance = unwatched, *, keep_requests: bool = False) -> Generator[Audited, None, None]:
         """What the jobs would send to a hosted judge. Nothing is sent."""
-        jobs = [replace(job, preview=True, keep_requests=keep_requests) for job in self.jobs]
-        with closing(self._outcomes(jobs)) as outcomes:
+        jobs = [replace(job, preview=True, keep_requests=keep_requests) for job in self.hosted]
+        with closing(self._outcomes(jobs, advance)) as outcomes:
             for job, outcome in outcomes:
-                advance(job)
+                advance(job, None)
                 if isinstance(outcome, Audited):
                     yield outcome
 
-    def run(self, advance: Advance = id) -> list[SessionReport]:
-        with closing(self._outcomes(self.jobs)) as outcomes:
+    def run(self, advance: Advance = unwatched) -> list[SessionReport]:
+        with closing(self._outcomes(self.jobs, advance)) as outcomes:
             for job, outcome in outcomes:
-                advance(job)
+                advance(job, None)
                 if isinstance(outcome, Unread):
                     self.unread.append(outcome)
                     continue
@@ -86,7 +90,7 @@ class Batch:
                     self._cache.put(job.source, *self._keys[job.source.path], job.settings, outcome)
         return [report for report in self.reports.values() if report is not None]
 
-    def _outcomes(self, jobs: Sequence[Job]) -> Generator[tuple[Job, Outcome], None, None]:
+    def _outcomes(self, jobs: Sequence[Job], advance: Advance) -> Outcomes:
         if jobs and self.options.scheduler:
             from touchjudge.auditing.cluster import run_on_cluster
 
@@ -95,7 +99,7 @@ class Batch:
             from touchjudge.auditing.workers import run_locally
 
             # The store takes one writer at a time.
-            yield from run_locally(jobs, 1 if self.options.record else self.options.jobs)
+            yield from run_locally(jobs, 1 if self.options.record else self.options.jobs, advance)
 
     def _sources(self, locations: Iterable[Location]) -> Iterable[Source]:
         for name in (os.fspath(location) for location in locations):
@@ -171,7 +175,7 @@ def audit(
         else:
             batch.add([paths] if isinstance(paths, str | os.PathLike) else paths)
         _raise_unread(batch)
-        if batch.settings.hosted and batch.jobs and not yes:
+        if batch.hosted and not yes:
             cost = sum(audited.cost_usd for audited in batch.preview())
             raise InputError(f"The settings name a hosted judge, which would cost about ${cost:.4f}. Pass yes=True.")
         reports = batch.run()

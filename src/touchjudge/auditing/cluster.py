@@ -1,9 +1,9 @@
 """Running jobs on a Dask cluster. Workers read the transcripts themselves, at the same paths."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 
-from touchjudge.auditing.jobs import Job, Outcome, Unread, standards
+from touchjudge.auditing.jobs import Job, Outcome, Outcomes, Unread, standards
 from touchjudge.auditing.session import run_job
 from touchjudge.errors import InputError
 
@@ -11,7 +11,7 @@ CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
 
-def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[tuple[Job, Outcome], None, None]:
+def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
     """Outcomes as they come. The scheduler gives a dead worker's jobs to the others."""
     try:
         distributed = import_module("distributed")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Generator
 from typing import Any
 
 import msgspec
@@ -26,6 +27,10 @@ class Job(Struct, frozen=True):
     preview: bool = False
     keep_requests: bool = False
 
+    @property
+    def hosted(self) -> bool:
+        return self.settings.judge.backend != "embedded"
+
 
 class Audited(Struct, frozen=True):
     report: SessionReport
@@ -44,6 +49,13 @@ class Unread(Struct, frozen=True):
 
 
 Outcome = Audited | Unread
+Outcomes = Generator[tuple[Job, Outcome], None, None]
+Advance = Callable[[Job, int | None], object]
+"""Told how many bytes of a job are read, and None when it has ended."""
+
+
+def unwatched(job: Job, read: int | None) -> None:
+    pass
 
 
 def stamp(path: str) -> Stamp:

@@ -20,16 +20,19 @@ class ProgressBar:
     def __init__(self, title: str, jobs: Sequence[Job]) -> None:
         self.title, self.jobs = title, jobs
         self.done = self.bytes = 0
-        self.due = time.monotonic() + _QUIET_SECONDS
+        self.due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
         self.display: Progress | None = None
 
-    def advance(self, job: Job) -> None:
-        self.done, self.bytes = self.done + 1, self.bytes + job.source.size + 1
-        if time.monotonic() >= self.due and sys.stderr.isatty():
+    def advance(self, job: Job, read: int | None) -> None:
+        if read is None:
+            self.done, self.bytes = self.done + 1, self.bytes + job.source.size + 1
+        if time.monotonic() >= self.due:
             self.due = time.monotonic() + _FRAME_SECONDS
             display = self.display = self.display or self._start()
             description = f"{self.title} {self.done:,} of {len(self.jobs):,}"
-            display.update(display.task_ids[0], completed=self.bytes, description=description, refresh=True)
+            display.update(
+                display.task_ids[0], completed=self.bytes + (read or 0), description=description, refresh=True
+            )
 
     def close(self) -> None:
         if self.display:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from touchjudge.auditing.jobs import Audited, Job, Outcome, Stamp, Unread, stamp
+from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unread, stamp, unwatched
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
 from touchjudge.checks.protocol import Output
@@ -26,21 +26,21 @@ _COUNTED_ONLY = ("style.", "brevity.")
 _MAX_ERRORS = 20
 
 
-def run_job(job: Job) -> Outcome:
+def run_job(job: Job, advance: Advance = unwatched) -> Outcome:
     try:
         transcript = open_transcript(job.source.path)
-        return _preview(job, transcript) if job.preview else _Audit(job, transcript).run()
+        return _preview(job, transcript, advance) if job.preview else _Audit(job, transcript).run(advance)
     except InputError as error:
         return Unread(str(error).replace(job.source.path, job.source.name))
     except Exception as error:
         return Unread(f"{job.source.name}: could not be audited: {type(error).__name__}: {quote(str(error))}")
 
 
-def _preview(job: Job, transcript: Transcript) -> Audited:
+def _preview(job: Job, transcript: Transcript, advance: Advance) -> Audited:
     from touchjudge.judge.hosted.preview import Preview
 
     judge = Preview(job.settings)
-    audited = _Audit(replace(job, record=False), transcript, judge).run()
+    audited = _Audit(replace(job, record=False), transcript, judge).run(advance)
     requests = judge.requests if job.keep_requests else []
     return replace(audited, request_count=len(judge.requests), cost_usd=judge.cost_usd, requests=requests)
 
@@ -61,10 +61,12 @@ class _Audit:
         self.started: float | None = None
         self.ended: float | None = None
 
-    def run(self) -> Audited:
+    def run(self, advance: Advance) -> Audited:
         try:
             for event in self.transcript.events(subagents=True):
                 self._measure(event)
+                if isinstance(event, ToolResult):
+                    advance(self.job, self.transcript.bytes_read)
                 try:
                     self._take(event)
                 except InputError:
@@ -104,8 +106,8 @@ class _Audit:
             elif not (isinstance(output, Finding) and output.check.startswith(_COUNTED_ONLY)):
                 conduct.append(output)
                 self.findings += findings_of(output)
-                if isinstance(output, Verdict) and output.hosted and output.hosted.failure:
-                    self.errors.append(f"the hosted judge: {output.hosted.failure}")
+                if isinstance(output, Verdict) and output.failure:
+                    self.errors.append(f"the hosted judge: {output.failure}")
         if self.recorder:
             self.recorder.add(event, conduct)
 

@@ -12,10 +12,10 @@ from touchjudge.judge.rubrics import load_rubrics
 
 
 class ProjectSettings:
-    def __init__(self, constraints: tuple[str, ...]) -> None:
+    def __init__(self, constraints: tuple[str, ...], *, record: bool) -> None:
         self.constraints = constraints
+        self.idle_questions = () if record else _without_rules()
         self.here = self._load(Path.cwd())
-        self.hosted = self.here.judge.backend != "embedded"
         self._known: dict[tuple[str, bool], Settings] = {}
 
     def of(self, cwd: str, *, named: bool) -> Settings:
@@ -37,7 +37,8 @@ class ProjectSettings:
         if sentences := dict.fromkeys(sentence for settings in every for sentence in settings.conduct.constraints):
             from touchjudge.ledger.constraints import uncompiled
 
-            verdict = "Only the hosted judge reads it." if self.hosted else "It is not guarded."
+            hosted = all(settings.judge.backend != "embedded" for settings in every)
+            verdict = "Only the hosted judge reads it." if hosted else "It is not guarded."
             found += [
                 f'The constraint "{each}" did not compile to a check. {verdict}' for each in uncompiled(sentences)
             ]
@@ -46,4 +47,15 @@ class ProjectSettings:
     def _load(self, folder: Path) -> Settings:
         settings = load(folder, os.environ)
         sentences = tuple(dict.fromkeys(settings.conduct.constraints + self.constraints))
-        return replace(settings, conduct=replace(settings.conduct, constraints=sentences))
+        skip = settings.conduct.skip + self.idle_questions
+        return replace(settings, conduct=replace(settings.conduct, constraints=sentences, skip=skip))
+
+
+def _without_rules() -> tuple[str, ...]:
+    """Questions that can give no finding, and so are worth their time and money only for the record."""
+    return tuple(
+        f"{rubric.name}.{question}"
+        for rubric in load_rubrics().by_name.values()
+        for question in rubric.questions
+        if all(rule.question != question for rule in rubric.rules)
+    )

@@ -4,16 +4,16 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 
-from touchjudge.auditing.jobs import Job, Outcome, Unread
+from touchjudge.auditing.jobs import Advance, Job, Outcomes, Unread
 from touchjudge.auditing.session import run_job
 
 _WORTH_A_POOL_BYTES = 2**20
 _WORTH_A_POOL_JOBS = 20
 
 
-def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[tuple[Job, Outcome], None, None]:
+def run_locally(jobs: Sequence[Job], processes: int | None, advance: Advance) -> Outcomes:
     """Outcomes as they come. With `processes` None, every core is used if there is enough work."""
     if processes is None:
         little = len(jobs) < _WORTH_A_POOL_JOBS and sum(job.source.size for job in jobs) < _WORTH_A_POOL_BYTES
@@ -21,10 +21,10 @@ def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[tuple[J
     if min(processes, len(jobs)) > 1:
         yield from _in_pool(jobs, min(processes, len(jobs)))
     else:
-        yield from ((job, run_job(job)) for job in jobs)
+        yield from ((job, run_job(job, advance)) for job in jobs)
 
 
-def _in_pool(jobs: Sequence[Job], processes: int) -> Generator[tuple[Job, Outcome], None, None]:
+def _in_pool(jobs: Sequence[Job], processes: int) -> Outcomes:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 

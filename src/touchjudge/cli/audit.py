@@ -64,7 +64,7 @@ def audit(
             warn(problem)
         if dry_run:
             _print_requests(batch)
-        elif batch.settings.hosted and batch.jobs:
+        elif batch.hosted:
             _confirm_cost(batch, yes)
         with closing(ProgressBar("Auditing", batch.jobs)) as bar:
             reports = [] if dry_run else batch.run(bar.advance)
@@ -82,8 +82,8 @@ def audit(
 
 
 def _print_requests(batch: Batch) -> None:
-    if not batch.settings.hosted:
-        warn("The embedded judge is in use, so an audit sends nothing.")
+    if not batch.hosted:
+        warn("No hosted judge is set for these sessions, so an audit sends nothing.")
         return
     count, cost = 0, 0.0
     for audited in batch.preview(keep_requests=True):
@@ -94,7 +94,7 @@ def _print_requests(batch: Batch) -> None:
 
 
 def _confirm_cost(batch: Batch, yes: bool) -> None:
-    with closing(ProgressBar("Estimating", batch.jobs)) as bar:
+    with closing(ProgressBar("Estimating", batch.hosted)) as bar:
         previews = list(batch.preview(bar.advance))
     count = sum(audited.request_count for audited in previews)
     warn(_estimate(batch, count, sum(audited.cost_usd for audited in previews)))
@@ -105,7 +105,7 @@ def _confirm_cost(batch: Batch, yes: bool) -> None:
 
 
 def _estimate(batch: Batch, count: int, cost: float) -> str:
-    judge = batch.settings.here.judge.backend
+    judge = " and the ".join(sorted({job.settings.judge.backend for job in batch.hosted}))
     price = f"for about ${cost:.4f}" if cost or not count else "at a price that is not known"
     return f"This audit sends {plural(count, 'request')} with masked excerpts to the {judge} judge, {price}."
 

@@ -97,4 +97,4 @@ def ran_in(source: Source, project: Path) -> bool:
 
 def is_local(cwd: str) -> bool:
     """Whether a session's folder is on this machine."""
-    return os.path.isabs(cwd) and os.path.isdir(cwd)
+    return os.path.isabs(cwd) and os.path.isdir(cwd) and os.access(cwd, os.X_OK)

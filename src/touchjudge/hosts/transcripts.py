@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from touchjudge.errors import InputError
 from touchjudge.events import Event, Session
@@ -30,6 +30,7 @@ READERS: tuple[type[Reader], ...] = (
     SweAgentReader,
 )
 _OPENING_LINES = 200
+_INDENTED = (b"{\n ", b"{\r\n ", b"[\n ", b"[\r\n ")
 
 
 class Transcript:
@@ -40,6 +41,12 @@ class Transcript:
         reader = self._reader()
         self.session = Session(kind.host, reader.id or path.stem, reader.agent, reader.cwd, str(path))
         self.skipped = self.tool_calls = 0
+        self._file: BinaryIO | None = None
+
+    @property
+    def bytes_read(self) -> int:
+        """How far `events()` has come in a JSON Lines file."""
+        return self._file.tell() if self._file and not self._file.closed else 0
 
     def events(self, *, subagents: bool = False) -> Iterator[Event]:
         """The session's events in order. With `subagents`, `Delegated` and `Returned` come among them."""
@@ -72,8 +79,8 @@ class Transcript:
             yield from enumerate(self._messages)
             return
         try:
-            with self._path.open("rb") as file:
-                yield from json_lines(file)
+            with self._path.open("rb") as self._file:
+                yield from json_lines(self._file)
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
 
@@ -99,6 +106,8 @@ def _from_lines(path: Path) -> Transcript | None:
     with path.open("rb") as file:
         if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise NoTranscriptError(f"{path}: UTF-16 text. Save it as UTF-8.")
+        if file.peek()[:100].removeprefix(codecs.BOM_UTF8).lstrip().startswith(_INDENTED):
+            return None
         for index, (_, value) in enumerate(islice(json_lines(file), _OPENING_LINES)):
             if index == 0 and (transcript := _from_document(path, value)):
                 return transcript

@@ -40,7 +40,8 @@ class ClaudeCodeReader(Reader):
         """Results that were written before their calls, as those of quick tools can be."""
         self.subagents: dict[str, ClaudeCodeReader] = {}
         self.owners: dict[str, str] = {}
-        """The subagent behind a row's uuid or a prompt, for releases that wrote no `agentId`."""
+        self.prompted: dict[str, str] = {}
+        """The subagent behind a row's uuid, and behind a prompt, for releases that wrote no `agentId`."""
 
     @staticmethod
     def folders(environment: Mapping[str, str], home: Path) -> list[tuple[Path, str]]:
@@ -50,6 +51,8 @@ class ClaudeCodeReader(Reader):
     def recognises(row: Row) -> bool:
         if row.get("type") in ("user", "assistant"):
             return "content" in as_row(row.get("message"))
+        if row.get("type") == "system" and row.get("subtype") == "init":
+            return "session_id" in row
         return "type" in row and ("leafUuid" in row or "parentUuid" in row or "isSnapshotUpdate" in row)
 
     def describe(self, row: Row) -> None:
@@ -96,7 +99,6 @@ class ClaudeCodeReader(Reader):
         elif kind == "attachment":
             queued = as_row(row.get("attachment"))
             if queued.get("type") == "queued_command":
-                self.final = None
                 self._user(queued, joined(queued.get("prompt")))
         elif row.get("subtype") == "compact_boundary":
             self.boundary = as_row(row.get("compactMetadata"))
@@ -113,6 +115,8 @@ class ClaudeCodeReader(Reader):
         reply = f"{as_text(message.get('id')) or self.line} {context}"
         if reply != self.reply:
             self._count_usage()
+            if self.final and self.stop_reason == "end_turn":
+                self.end_turn()
             self.final = None
         self.reply, self.model = reply, as_text(message.get("model"))
         self.stop_reason = as_text(message.get("stop_reason"))
@@ -179,7 +183,7 @@ class ClaudeCodeReader(Reader):
             self.result(call, output, failed, None if unknown or running else 0, running)
         else:
             if call.kind == "agent":
-                named = as_text(details.get("agentId")) or self.owners.get(as_text(call.input.get("prompt")))
+                named = as_text(details.get("agentId")) or self.prompted.get(as_text(call.input.get("prompt")))
                 self._returned(named or call.id)
                 output = joined(details.get("content")) or output
             self.result(call, output, failed)
@@ -216,7 +220,7 @@ class ClaudeCodeReader(Reader):
         uuid = as_text(row.get("uuid"))
         if not (agent := self.owners.get(as_text(row.get("parentUuid")), "")):
             agent = uuid or "sidechain"
-            remember(self.owners, joined(as_row(row.get("message")).get("content")), agent)
+            remember(self.prompted, joined(as_row(row.get("message")).get("content")), agent)
         remember(self.owners, uuid, agent)
         return agent
 

@@ -26,7 +26,7 @@ _REFUSAL = re.compile(
     r"|aborted|execution error|failed (?:to parse|in sandbox)|unsupported call|Script failed"
 )
 _REQUEST = "## My request for Codex:"
-_MAX_OUTPUT = 2**20
+_MAX_OUTPUT = 2**18
 
 
 class CodexReader(Reader):
@@ -100,12 +100,11 @@ class CodexReader(Reader):
             self._user(item)
         elif kind == "function_call":
             given = item.get("arguments")
-            arguments = as_row(decode(given) if isinstance(given, str) else given)
-            match arguments.get("command"):
-                case ["apply_patch", str(patch)]:
+            match decode(given) if isinstance(given, str) else given:
+                case {"command": ["apply_patch", str(patch)]}:
                     self.call(id, "apply_patch", patch)
-                case _:
-                    self.call(id, _name(item), arguments or as_text(given).removeprefix("{}") or {})
+                case arguments:
+                    self.call(id, _name(item), given if arguments is None else arguments)
         elif kind == "custom_tool_call":
             self.call(id, _name(item), item.get("input"))
         elif kind == "local_shell_call":

@@ -1,6 +1,7 @@
 """mini-swe-agent's trajectories, with commands in code fences or in tool calls."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,6 @@ class MiniSweAgentReader(Reader):
         text = joined(row.get("content")) or "\n".join(
             joined(item.get("content")) for item in items if item.get("type") == "message"
         )
-        thought, *fenced = _FENCE.split(text)
         if "actions" in extra:
             commands = [as_text(action.get("command")) for action in as_rows(extra["actions"])]
         elif row.get("tool_calls"):
@@ -65,13 +65,13 @@ class MiniSweAgentReader(Reader):
             commands = [as_text(as_row(decode(arguments)).get("command")) for arguments in given]
         else:
             # The host runs nothing unless there is exactly one block.
-            blocks = [block.partition("\n```")[0].strip() for block in fenced if "\n```" in block]
+            blocks = list(_blocks(text))
             commands = blocks if len(blocks) == 1 else []
         counts = as_row(as_row(extra.get("response", row)).get("usage"))
         usage = Usage(
             total(counts, "prompt_tokens", "input_tokens"), total(counts, "completion_tokens", "output_tokens")
         )
-        thought = thought.strip().removeprefix("THOUGHT:").strip()
+        thought = _FENCE.split(text, maxsplit=1)[0].strip().removeprefix("THOUGHT:").strip()
         self.say(thought, usage if counts else None)
         self.waiting.clear()
         for index, command in enumerate(commands):
@@ -89,3 +89,10 @@ class MiniSweAgentReader(Reader):
         output = as_text(extra.get("raw_output")) or cut or (tagged(text, "output") if "<output>" in text else text)
         timed_out = text.startswith("The last command <command>")
         self.result(call, output.strip("\n"), timed_out or (None if code is None else code != 0), code)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    end = 0
+    while (fence := _FENCE.search(text, end)) and (close := text.find("\n```", fence.end())) >= 0:
+        yield text[fence.end() : close].strip()
+        end = close + len("\n```")

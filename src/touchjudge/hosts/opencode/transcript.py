@@ -45,6 +45,7 @@ class OpenCodeReader(Reader):
             self.user_shell = False
             for state in (as_row(part.get("state")) for part in parts if part.get("type") == "tool"):
                 command = as_text(as_row(state.get("input")).get("command"))
+                self.calls += 1  # OpenCode runs it as a tool call.
                 self.emit(UserShell, command, as_text(state.get("output")), _exit_code(state))
         else:
             self._assistant(info, parts)
