@@ -2,8 +2,8 @@
 
     python benchmarks/memory.py VAULT_DATA TRANSCRIPTS
 
-VAULT_DATA holds `vault/` and `queries.jsonl`, whose lines have `query` and `gold` (note ids). TRANSCRIPTS is a folder of
-coding sessions that have nothing to do with that vault.
+VAULT_DATA holds `vault/` and `queries.jsonl`, whose lines have `query` and `gold` (note ids). TRANSCRIPTS is a folder
+of coding sessions that have nothing to do with that vault.
 """
 
 import argparse

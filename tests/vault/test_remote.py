@@ -5,7 +5,12 @@ import pytest
 from tests.vault.vaults import put
 from touchjudge.vault.remote import holds_back
 
-BODY = "# Offer\n\nMarisol agreed to ninety thousand, starting in spring.\nDoor code 48-2113\nGörüşme çarşamba günü yapıldı\n"
+BODY = """# Offer
+
+Marisol agreed to ninety thousand, starting in spring.
+Door code 48-2113
+Görüşme çarşamba günü yapıldı
+"""
 
 
 @pytest.fixture

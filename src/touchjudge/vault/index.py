@@ -12,7 +12,7 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 
 from touchjudge import __version__, paths
-from touchjudge.redaction import redact
+from touchjudge.redaction import quote, redact
 from touchjudge.text import printable
 from touchjudge.vault import layout, privacy, relations
 from touchjudge.vault.notes import Note, read_note
@@ -20,7 +20,7 @@ from touchjudge.vault.passages import passages
 from touchjudge.vault.terms import index_terms
 
 T = TypeVar("T")
-_FORMAT = zlib.crc32(f"{__version__} 1".encode()) >> 1
+_FORMAT = zlib.crc32(f"{__version__} 2".encode()) >> 1
 _BATCH = 200
 # A second edit within one tick of the file system's clock would leave a file's stamp as it was.
 _TICK_NS = 20_000_000
@@ -32,8 +32,8 @@ CREATE TABLE notes (
 );
 CREATE VIRTUAL TABLE terms USING fts5(heading, body, tokenize = 'ascii');
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, 'row');
-CREATE TABLE summary (listing TEXT, notes INTEGER, mean_size REAL);
-INSERT INTO summary VALUES ('', 0, 0);
+CREATE TABLE summary (listing TEXT, related INTEGER, notes INTEGER, mean_size REAL);
+INSERT INTO summary VALUES ('', NULL, 0, 0);
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
@@ -121,7 +121,8 @@ class Index:
                 if is_late:
                     raise IndexNotReadyError
                 db.execute("BEGIN")
-        _relate(db, projects)
+        if db.execute("UPDATE summary SET related = ?1 WHERE related IS NOT ?1", (names,)).rowcount:
+            _relate(db, projects)
         totals = "SELECT ?, count(*), coalesce(avg(size), 0) FROM notes WHERE own_hidden = ''"
         db.execute(f"UPDATE summary SET (listing, notes, mean_size) = ({totals})", (listing,))
         db.execute("COMMIT")
@@ -130,22 +131,32 @@ class Index:
 def _forget(db: sqlite3.Connection, path: str) -> None:
     for (number,) in db.execute("DELETE FROM notes WHERE path = ? RETURNING number", (path,)).fetchall():
         db.execute("DELETE FROM terms WHERE rowid = ?", (number,))
+    db.execute("UPDATE summary SET related = NULL")
 
 
 def _store(db: sqlite3.Connection, note: Note, stamp: int) -> None:
-    """No word of a hidden note is stored."""
+    """No word of a hidden note's title or body is stored."""
     same = "UPDATE notes SET stamp = ? WHERE path = ? AND sha256 = ?"
     if db.execute(same, (stamp, note.path, note.sha256)).rowcount:
         return
-    _forget(db, note.path)
     hidden = privacy.why_hidden(note)
-    supersedes = "\n".join(note.fields("supersedes")) if privacy.is_trusted(note) and hidden != privacy.REJECTED else ""
-    heading, body = ("", "") if hidden else _terms(note)
-    texts = (note.id, "" if hidden else redact(note.title[:300]), note.field("project"), "", supersedes, note.fault)
-    row = (note.path, stamp, note.sha256, *map(printable, texts), hidden, hidden, body.count(" "))
-    number = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    number = _row_for(db, note, hidden)
+    title, heading, body = ("", "", "") if hidden else (quote(note.title, 300), *_terms(note))
+    row = (stamp, note.sha256, title, printable(note.fault), body.count(" "), number)
+    db.execute("UPDATE notes SET (stamp, sha256, title, fault, size) = (?, ?, ?, ?, ?) WHERE number = ?", row)
     if not hidden:
-        db.execute("INSERT INTO terms (rowid, heading, body) VALUES (?, ?, ?)", (number, heading, body))
+        db.execute("REPLACE INTO terms (rowid, heading, body) VALUES (?, ?, ?)", (number, heading, body))
+
+
+def _row_for(db: sqlite3.Connection, note: Note, hidden: str) -> int:
+    """Most edits leave these columns alone. Only one that changes them has all notes related anew."""
+    supersedes = note.fields("supersedes") if privacy.is_trusted(note) and hidden != privacy.REJECTED else ()
+    columns = "path, id, own_project, supersedes, own_hidden"
+    values = list(map(printable, (note.path, note.id, note.field("project"), "\n".join(supersedes), hidden)))
+    if row := db.execute(f"SELECT number FROM notes WHERE ({columns}) = (?, ?, ?, ?, ?)", values).fetchone():
+        return int(row[0])
+    _forget(db, note.path)
+    return db.execute(f"INSERT INTO notes ({columns}) VALUES (?, ?, ?, ?, ?)", values).lastrowid or 0
 
 
 def _terms(note: Note) -> tuple[str, str]:

@@ -15,8 +15,7 @@ from touchjudge.vault.words import fold
 
 SUFFIXES = (".md", ".markdown")
 _NOT_NOTES = frozenset(
-    f"{name}.md"
-    for name in "agents claude gemini codex skill hooks config settings instructions setup install".split()  # noqa: SIM905
+    f"{name}.md" for name in "agents claude gemini codex skill hooks config settings instructions setup install".split()
 )
 _TOOL_FOLDERS = ("node_modules", "__pycache__", ".git")
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 MAX_NOTE_BYTES = 2 * 2**20
 MAX_FRONT_CHARS = 64_000
-MAX_DEPTH = 50
+MAX_DEPTH = 20
 
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
@@ -101,13 +101,13 @@ def _parse(source: str) -> object:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         depth = 0
-        # The C loader recurses with no limit, so long input is measured first.
+        # In older releases the C loader recurses with no limit, so long input is measured first.
         for event in yaml.parse(source, loader) if len(source) > 500 else ():
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise ValueError(f"nested more than {MAX_DEPTH} deep")
         return yaml.load(source, loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except Exception as error:  # A tagged value, such as `!!bool maybe`, can raise almost anything.
         mark = getattr(error, "problem_mark", None)
         cause = f"{getattr(error, 'problem', error)}" + (f" (its line {mark.line + 1})" if mark else "")
         raise ValueError(f"its front matter is neither JSON nor YAML: {cause}") from error

@@ -42,7 +42,7 @@ def search(root: Path, query: str, limit: int, project: str | None = None) -> li
 
 
 def recall(root: Path, prompt: str, project: str | None = None, seconds: float | None = None) -> list[Hit]:
-    """The best passage of each note that is worth it, then second passages. Raises IndexNotReadyError after `seconds`."""
+    """The best passage of each worthy note, then second passages. Raises IndexNotReadyError after `seconds`."""
     scope = Scope(project, layout.projects(root).shared_unscoped, daily=False)
     ranking = Index(root).read(lambda db: rank(db, prompt, scope, RECALLED_NOTES), seconds)
     weights = _weights(ranking)

@@ -1,0 +1,1 @@
+"""Recall from the vault, receipts and distillation."""
