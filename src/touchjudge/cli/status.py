@@ -20,7 +20,7 @@ def status(json: JsonFlag = False) -> None:
     """Show the modes, and what each capability has to say about this project's latest session."""
     sessions, settings = Sessions(), load(Path.cwd(), os.environ)
     try:
-        key, at = sessions.store.db.execute(_LATEST, (settings.project,)).fetchone() or ("", None)
+        key, at = sessions.store.db.execute(_LATEST, (settings.project,)).fetchone() or ("", 0.0)
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{sessions.store.path}: {error}") from error
     host, _, id = key.removesuffix("/").partition("/")

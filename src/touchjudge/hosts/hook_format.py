@@ -31,6 +31,8 @@ from touchjudge.text import printable
 
 # Of a longer text the checks see both ends, where a runner's header and summary are.
 MAX_CHARACTERS = 400_000
+# Parsing text that is not valid shell takes quadratic time, and holds up every session of the daemon meanwhile.
+MAX_COMMAND = 32_000
 _COMMAND = re.compile(r"\s*[/$]([\w-]+)(?:\s|$)")
 _SENT_BY_HOST = re.compile(
     r"\s*<(?:task-notification|system-reminder|teammate-message|agent-message|cross-session-message|channel|"
@@ -108,13 +110,15 @@ def turn_end(payload: Payload, model: str, usage: Usage | None, window: int | No
     return AssistantMessage(text, payload.model or model, usage), TurnEnd(text), then
 
 
-def clip(text: str) -> str:
-    half = MAX_CHARACTERS // 2
-    return text if len(text) <= MAX_CHARACTERS else f"{text[:half]}\n[...]\n{text[-half:]}"
+def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
+    half = limit // 2
+    return text if len(text) <= limit else f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
 def clipped_call(id: str, name: str, arguments: dict[str, Any]) -> ToolCall:
-    return tool_call(id, name, {key: clip(each) if isinstance(each, str) else each for key, each in arguments.items()})
+    limit = MAX_COMMAND if name == "Bash" else MAX_CHARACTERS
+    clipped = {key: clip(each, limit) if isinstance(each, str) else each for key, each in arguments.items()}
+    return tool_call(id, name, clipped)
 
 
 def text_of(response: Any) -> str:

@@ -6,6 +6,7 @@ A request is the host and each `NAME=value` of the environment, each ended by a 
 
 import _signal  # type: ignore[import-not-found]
 import _socket
+import errno
 import os
 import sys
 
@@ -97,18 +98,28 @@ def daemon_name() -> str:
 
 
 def connect(name: str) -> "_socket.socket | None":
-    """None while the daemon is frozen. A daemon that is still starting has its socket, and callers queue on it."""
+    """None if the daemon is frozen or sockets are forbidden. While a daemon starts, callers queue on its socket."""
     while True:
-        if os.path.exists(f"{name}.frozen") and not start_daemon(name):
+        if is_frozen(name) and not start_daemon(name):
             return None
         connection = _socket.socket(_socket.AF_UNIX)
-        if connection.connect_ex(f"{name}.sock") == 0:
+        if not (refusal := connection.connect_ex(f"{name}.sock")):
             return connection
         connection.close()
+        if refusal not in (errno.ENOENT, errno.ECONNREFUSED):
+            return None
         if not start_daemon(name):
             import time
 
             time.sleep(0.01)
+
+
+def is_frozen(name: str) -> bool:
+    """A daemon that is slow to start is not frozen. It ends the line in its lock file once it is ready."""
+    if not os.path.exists(f"{name}.frozen"):
+        return False
+    with open(f"{name}.lock", "rb") as lock:
+        return lock.read().endswith(b"\n")
 
 
 def start_daemon(name: str) -> bool:

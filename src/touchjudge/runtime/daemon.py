@@ -35,7 +35,7 @@ class Daemon:
         self.last_request = time.monotonic()
         self.stopping = False
 
-    def run(self) -> None:
+    def run(self, lock: int) -> None:
         signal.signal(signal.SIGTERM, lambda *_: setattr(self, "stopping", True))
         # Makes the signal end the wait below at once.
         wakeup, writer = socket.socketpair()
@@ -44,6 +44,9 @@ class Daemon:
         self.listener.setblocking(False)
         with self.sessions.guard("starting the daemon"):
             warmup.load_checks()
+        self.frozen_marker.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            os.write(lock, b"\n")
         rehearsed = False
         while self._goes_on():
             select.select([self.listener, wakeup], [], [], min(TICK_SECONDS, self.idle_seconds))
@@ -102,8 +105,9 @@ def main() -> None:
     # A quick request gives up the interpreter at each read and query, and waits this long to get it from a slow one.
     sys.setswitchinterval(0.001)
     given = os.environ.get("TOUCHJUDGE_IDLE_MS", "")
+    idle_seconds = int(given) / 1000 if given.isdecimal() else IDLE_SECONDS
     try:
-        Daemon(name, socket.socket(fileno=listener), int(given) / 1000 if given.isdecimal() else IDLE_SECONDS).run()
+        Daemon(name, socket.socket(fileno=listener), idle_seconds).run(lock)
     finally:
         # An ordinary exit would wait for a stuck thread.
         os._exit(0)

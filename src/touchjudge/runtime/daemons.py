@@ -44,5 +44,5 @@ def _holder(lock: Path) -> int | None:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
-            return int(file.read() or 0) or None
+            return int(file.read().strip() or 0) or None
     return None

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from touchjudge.checks.protocol import Tool
 from touchjudge.config.load import load
@@ -22,6 +21,7 @@ from touchjudge.replies import Reply
 from touchjudge.runtime import commands, locks, status, switch
 from touchjudge.runtime.caller import Caller, Outcome, merge
 from touchjudge.runtime.joining import catch_up, unseen
+from touchjudge.runtime.subagents import parent_of, take_new_work
 from touchjudge.state import SessionState
 from touchjudge.store import history
 from touchjudge.store.store import Store
@@ -43,23 +43,19 @@ class Sessions:
         """
         outcome = Outcome(Reply())
         with self.guard(f"{caller.session.host} event"):
-            reply = Reply()
             with self._opened(caller, events) as engine:
-                for event in unseen(engine.context.state, unhooked):
-                    _handle_past(engine, event, reply)
-                for event in events:
-                    if not (isinstance(event, Idle | SessionEnd) and reply.follow_up is not None):
-                        merge(reply, engine.handle(event))
+                reply = _run(engine, events, unhooked)
                 if any(isinstance(event, SessionStart) and event.source != "compact" for event in events):
                     with self.guard("session start"):
                         reply.notices[:0] = [] if caller.session.agent else status.announcements(engine.context)
                         locks.sweep(self.store)
+                ended = reply.follow_up is None and any(isinstance(event, SessionEnd) for event in events)
+                work = take_new_work(engine.context.state) if ended and caller.session.agent else None
             # Not before the state is saved: a follow-up that the budget forgot could repeat for ever.
             outcome = Outcome(reply, engine.pending)
-            ended = reply.follow_up is None and any(isinstance(event, SessionEnd) for event in events)
-            if ended and caller.session.agent:
-                with self._opened(_main_agent(caller)) as parent:
-                    parent.context.ledger.adopt(engine.context.ledger)
+            if work is not None:
+                with self._opened(parent_of(caller)) as parent:
+                    parent.context.ledger.adopt(work)
         return outcome
 
     def hold(self, caller: Caller, context: Sequence[str]) -> None:
@@ -141,7 +137,7 @@ class Sessions:
                 state = SessionState()
                 with self.guard("catching up"):
                     catch_up(state, session, events)
-                if session.agent and (parent := self._saved(_main_agent(caller))):
+                if session.agent and (parent := self._saved(parent_of(caller))):
                     # What the user forbade holds for whoever does the work.
                     state.ledger.prohibitions = parent.ledger.prohibitions
             engine = self.engine(caller, state)
@@ -162,8 +158,14 @@ class Sessions:
             raise
 
 
-def _main_agent(caller: Caller) -> Caller:
-    return replace(caller, session=replace(caller.session, agent="", transcript=""))
+def _run(engine: Engine, events: Sequence[Event], unhooked: Sequence[Event]) -> Reply:
+    reply = Reply()
+    for event in unseen(engine.context.state, unhooked):
+        _handle_past(engine, event, reply)
+    for event in events:
+        if not (isinstance(event, Idle | SessionEnd) and reply.follow_up is not None):
+            merge(reply, engine.handle(event))
+    return reply
 
 
 def _handle_past(engine: Engine, event: Event, reply: Reply) -> None:
