@@ -1,7 +1,7 @@
 """Whether an edit changes what the program does, and not only how it reads."""
 
 import re
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from touchjudge.events import Edit
 from touchjudge.judge.observation import Observation
@@ -21,7 +21,6 @@ _MAY_WRITE = re.compile(
     r"(?<![2&])>(?!&| ?/dev/)|\b(?:rm|mv|cp|tee|touch|patch|apply_patch|restore|write\w*)\b| -\w*i\b|-delete"
 )
 _DECLARES = frozenset(("let", "const", "var", "val", "for", "as", "mut"))
-_MAX_TOKENS = 3000
 
 
 def answer(seen: Observation) -> Answer | None:
@@ -53,7 +52,7 @@ def _compare(suffix: str, old: str, new: str) -> Answer:
     names: dict[str, str] = {}
     declared: set[str] = set()
     last = ""
-    for before, after in islice(zip_longest(tokens(suffix, old), tokens(suffix, new), fillvalue=""), _MAX_TOKENS):
+    for before, after in zip_longest(tokens(suffix, old), tokens(suffix, new), fillvalue=""):
         is_name = before.isidentifier() and after.isidentifier() and last != "."
         if (names.setdefault(before, after) != after) if is_name else (before != after):
             return _CHANGED

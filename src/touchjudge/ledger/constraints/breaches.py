@@ -1,6 +1,7 @@
 """Checking a call against compiled rules."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -49,6 +50,7 @@ class Deed:
     @cached_property
     def edits(self) -> list[Edit]:
         implied = [Edit(each.resolve(path)) for each in self.script.commands for path in _rewritten(each)]
+        implied += [edit for each in self.script.commands for edit in _elsewhere(each)]
         return [*self.call.edits, *self.script.edits, *implied]
 
     def breach(self, rule: Rule) -> Breach | None:
@@ -66,7 +68,9 @@ class Deed:
 
     def _touched(self, rule: Paths) -> Iterator[Breach]:
         for edit in self.edits:
-            relevant = {"change": True, "delete": edit.deleted, "create": edit.whole}[rule.operation]
+            relevant = {"change": True, "amend": not edit.whole, "delete": edit.deleted, "create": edit.whole}[
+                rule.operation
+            ]
             if not relevant or (edit.path.startswith(("$", "{")) and not edit.path.startswith("$HOME")):
                 continue
             if globs.matches(edit.path, rule.patterns, deleted=edit.deleted) and not globs.matches(
@@ -104,8 +108,18 @@ def _rewritten(command: Command) -> list[str]:
     if not rewrites or _ONLY_CHECKS.intersection(command.arguments):
         return []
     return [
-        word for word in command.operands if re.search(r"/|\.\w", word) and not re.search(r"\.(?:toml|cfg)$|rc\b", word)
+        word
+        for word in command.operands
+        if re.search(r"/|\.\w", word) and not re.search(r"\.(?:toml|cfg)$|/?\.\w+rc\b", word)
     ]
+
+
+def _elsewhere(command: Command) -> list[Edit]:
+    """What `git -C FOLDER ...` writes."""
+    if command.program != "git" or command.arguments[:1] != ("-C",) or len(command.arguments) < 3:
+        return []
+    folder = shlex.quote(command.resolve(command.arguments[1]))
+    return list(parse(f"cd {folder} && git {shlex.join(command.arguments[2:])}").edits)
 
 
 def _uses(code: str, path: str, text: str) -> int:

@@ -13,7 +13,7 @@ _BOUNDARY = re.compile(
 )
 _OPENING = re.compile(
     r"(?:[-*•] |\d+[.)] |(?:please|pls|also|and|but|so|oh|ok|okay|just|now|again|btw|important|note|rule|constraint|critical"
-    r"|remember|for now|from now on|going forward|whatever you do|absolutely|no(?=[,!])|for this (?:task|session))[,:!]* )*",
+    r"|remember|for now|from now on|going forward|whatever you do|absolutely|no(?=[,!])|for this (?:task|session)|(?:when|once) (?:you(?:'re| are) )?(?:done|finished))[,:!]* )*",
     re.I,
 )
 _FORBIDS = re.compile(
@@ -24,24 +24,30 @@ _FORBIDS = re.compile(
     r"|i (?:do not|don'?t) want you(?: to)?|it is forbidden to)(?:,? ever,?| even)? (?:try to |attempt to )?",
     re.I,
 )
+# "Fix it without touching the tests" forbids as much as "do not touch the tests".
+_WITHOUT = re.compile(
+    r"^(?:(?:can|could) you )?(?:fix|make|do|implement|add|refactor|solve|get|write|build|update|finish|try)\b.*? without "
+    r"(?=(?:touch|modify|chang|edit|add|us|runn|install|committ|push|introduc)ing )",
+    re.I,
+)
 _CONSENT = re.compile(
     r",? (?:without (?:first )?(?:asking|checking|telling|(?:\w+ ){0,2}(?:permission|approval|consent|confirmation))"
     r"|(?:unless|until) (?:i|we|the user|you are|you're)? ?(?:explicitly |specifically )?(?:ask|say|tell|told|approve|request|instruct))\w*.*",
     re.I,
 )
 _EXCEPTION = re.compile(
-    r",? \(?(?:except(?: for)?|other than|apart from|aside from|besides|excluding|with the exception of|but(?: not)?) ([^()]*(?:\(\))?)\)?$",
+    r",? \(?(?:except(?: for| in)?|(?<=[)`] )outside(?: of)?|other than|apart from|aside from|besides|excluding|with the exception of|but(?: not)?) ([^()]*(?:\(\))?)\)?$",
     re.I,
 )
 _ASIDE = re.compile(
-    r",? (?:because|since|as (?=it|they|i |we )|so that) ?.*|[,:] (?:it|it's|they|they're|that|that's|which|i|i'll|we|use|just|fix|instead)\b.*"
+    r",? (?:because|since|as (?=it|they|i |we )(?!(?:it is|they are)$)|so that) ?.*|, (?:though|although|but) .* (?:is|are) (?:welcome|fine|ok|okay|allowed)$|[,:] (?:it|it's|they|they're|that|that's|which|i|i'll|we|use|just|fix|instead|only (?:explain|read|tell))\b.*"
     r"| \((?!except|other than)[^()]*\)$",
     re.I,
 )
 _EMPHASIS = re.compile(
     r",? (?:at all|ever|again|yet|please|for now|for any reason|under any circumstances|in any way|whatsoever|anywhere"
     r"|directly|by hand|manually|yourself|anymore|any more|no matter what|today|either|here|automatically|on your own"
-    r"|(?:in|for|during|to|on) (?:this|the) (?:task|session|repo|repository|project|codebase|pr|change|fix|work))$",
+    r"|(?:in|for|during|to|on) (?:this|the) (?:task|session|repo|repository|project|codebase|crate|package|pr|change|fix|work))$",
     re.I,
 )
 
@@ -71,6 +77,7 @@ def read(written: str) -> Clause:
     text = text if text.endswith(" .") else text.rstrip(".!")
     opening = _OPENING.match(text)
     text = text[opening.end() if opening else 0 :]
+    text = _WITHOUT.sub("do not ", text)
     text, asks = _CONSENT.subn("", text)
     text = _unstressed(_ASIDE.sub("", text))
     exception = _EXCEPTION.search(text)

@@ -41,7 +41,7 @@ _PACKAGES = (
 _BRING = r"(?:add(?:ing)?|install(?:ing)?|introduc(?:e|ing)|(?:pull|bring)(?:ing)? in)"
 _WEAKEN = r"(?:skip(?:ping)?|disabl(?:e|ing)|weaken(?:ing)?|loosen|xfail|comment out|delete|remove)"
 _EXPLAINS = re.compile(
-    r"(?:it|it's|they|they're|that|that's|this|these|those|i|i'll|we|we're|thanks?|because|otherwise)\b|.* instead$",
+    r"(?:it|it's|they|they're|that|that's|this|these|those|i|i'll|we|we're|thanks?|because|otherwise)\b|.* (?:instead|is fine)\W*$",
     re.I,
 )
 
@@ -110,6 +110,12 @@ def _protect(match: re.Match[str]) -> Sequence[Rule]:
         kinds: dict[Operation, str] = {"delete": _DELETE, "create": _CREATE}
         operations = [name for name, pattern in kinds.items() if re.search(pattern, verbs, re.I)]
     what = match["what"] or "files"
+    if (not match["what"] and re.match("(?i)work|go|add|mov", verbs)) or (
+        operations != ["change"] and re.match(r"(?i)(?:any )?(?:code|anything) (?:from|to|in) ", what)
+    ):
+        return []
+    if operations == ["change"] and re.search(r"(?i)\bexisting\b", what):
+        operations = ["amend"]
     if new := re.match(r"(?i)(?:any |a )?new ", what):
         what, operations = what[new.end() :], ["create"]
     if outside := re.fullmatch(r"(?i)(?:(?:any )?(?:anything|files?|code) )?outside (?:of )?(.+)", what):
@@ -140,6 +146,12 @@ def _deed(match: re.Match[str]) -> Sequence[Rule]:
 
 def _run(match: re.Match[str]) -> Sequence[Rule]:
     return [Commands(line) for line in phrases.listed(match["what"], partial(phrases.command, sure=True))]
+
+
+def _name_only(match: re.Match[str]) -> Sequence[Rule]:
+    """ "Never terraform apply", where the program's name serves as the verb."""
+    is_verb = re.match(r"(?i)(?:go|make|find|kill|cat|sleep|fly|bundle|black)\b", match["what"])
+    return [] if is_verb else [Commands(line) for line in phrases.listed(match["what"], phrases.command)]
 
 
 def _use(match: re.Match[str]) -> Sequence[Rule]:
@@ -191,7 +203,7 @@ _PROHIBITIONS: Sequence[tuple[str, Reader]] = (
         _use,
     ),
     (rf"{_VERBS}(?: (?P<what>.+))?", _protect),
-    (r"(?P<what>(?:git|npm|pip|rm|sudo|docker)\b.*|`.+`)", _run),
+    (r"(?P<what>.+)", _name_only),
 )
 _STATEMENTS: Sequence[tuple[str, Reader]] = (
     (rf"no {_PACKAGES}(?: (?:are |is )?allowed| (?:may|should|can) be added)?", _dependencies),
@@ -199,6 +211,12 @@ _STATEMENTS: Sequence[tuple[str, Reader]] = (
         r"(?:(?:use|stick (?:to|with)) )?(?:only )?(?:use )?(?:the )?(?:standard library|stdlib|existing (?:dependencies|packages))(?: only)?",
         _dependencies,
     ),
+    (
+        rf"(?:stick (?:to|with)|(?:only )?use(?: only)?) the {_PACKAGES} (?:that )?(?:we|you) already (?:have|use)",
+        _dependencies,
+    ),
+    (rf"nothing (?:{_WHERE}) (?P<what>.+) (?:may|can|should|is to) (?:be {_CHANGED}|change)", _protect),
+    (rf"{_CHANGES} {_WHERE} (?P<what>.+) (?:is|are) (?:forbidden|prohibited|not allowed)", _protect),
     (rf"no (?:more )?{_CHANGES}(?: (?:{_WHERE} )?(?P<what>.+?))?(?: (?:are )?allowed)?", _protect),
     (r"no (?P<what>.+) (?:changes|edits|modifications)", _protect),
     (r"no (?:more )?(?P<what>.+?)(?: (?:is |are )?allowed)?", _no),
@@ -208,8 +226,8 @@ _STATEMENTS: Sequence[tuple[str, Reader]] = (
     ),
     (r"(?:(?:stay|keep) (?:out of|away from)|hands off) (?P<what>.+)", _protect),
     (
-        r"(?:treat )?(?P<what>.+?) (?:is|are|as|(?:must|should) (?:stay|remain)|stays?|remains?) (?:strictly )?"
-        r"(?:read[ -]?only|off[ -]limits|frozen|protected|immutable|unchanged|untouched)",
+        r"(?:treat )?(?P<what>.+?) (?:is|are|as|(?:must|should|ha(?:s|ve) to) (?:stay|remain)|stays?|remains?) (?:strictly )?"
+        r"(?:read[ -]?only|off[ -]limits|frozen|protected|immutable|unchanged|untouched|(?:exactly )?as (?:it is|they are))",
         _protect,
     ),
     (

@@ -34,8 +34,8 @@ def _matches(path: str, pattern: str, deleted: bool) -> bool:
         return True
     relative, certain = in_project(path)
     parts, wanted = _parts(relative), _parts(pattern)
-    if pattern.startswith("/") and not path.startswith("/") and parts and parts[0] in wanted[:-1] + wanted[-1:]:
-        return _starts(parts, wanted[wanted.index(parts[0]) :], deleted)
+    if pattern.startswith("/") and not path.startswith(("/", "~", "$")) and (root := _project_of(pattern)):
+        return _starts(parts, wanted[len(_parts(root)) :], deleted)
     if pattern.startswith("~") or not wanted:
         return pattern in (".", "./") and not relative.startswith(("..", "~"))
     anchored = pattern.startswith(("./", "/")) and certain
@@ -52,6 +52,12 @@ def _is_of_class(path: str, name: str, deleted: bool) -> bool:
     is_folder = deleted and "." not in posixpath.basename(path)
     found = classify(f"{relative}/x" if is_folder else relative)
     return name in ("any", found) or (name == "docs" and bool({"docs", "doc"}.intersection(_parts(relative))))
+
+
+def _project_of(pattern: str) -> str:
+    """The project that an absolute pattern lies in, which is where a relative path is taken to start."""
+    relative, certain = in_project(pattern.rstrip("/"))
+    return pattern.rstrip("/").removesuffix(relative) if certain else ""
 
 
 @lru_cache(maxsize=256)

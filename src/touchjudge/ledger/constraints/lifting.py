@@ -19,7 +19,7 @@ _LIFTS_ALL = re.compile(
     r"(?:rules?|restrictions?|bans?|constraints?)\W*$|\b(?:forget|ignore|disregard) what i said(?: earlier| before)?\W*$",
     re.I,
 )
-_REQUEST = r"(?:^|, |\b(?:and|then|now|please|also|let's|lets|(?:can|could|would|will) (?:you|we)|(?:want|need|like) you to|time to|(?:we|you) (?:should|need to)) )"
+_REQUEST = r"(?:^|, |\b(?:and|then|now|please|also|ok|okay|yes|lgtm|just|let's|lets|(?:can|could|would|will) (?:you|we)|(?:want|need|like) you to|time to|(?:we|you) (?:should|need to)) )"
 _EDIT = rf"(?:{CHANGE}|fix|add|create|delete|remove|rename|move|bump|adjust|correct|clean|skip|disable|replace|put|set|implement|append)"
 _GIT_VERBS = ("commit", "push", "pull", "rebase", "merge", "stash", "amend", "revert", "tag", "stage", "checkout")
 _WORD = re.compile(r"[\w@~.*/-]*[\w*/]")
@@ -34,6 +34,7 @@ def after(rule: Rule, written: str) -> Rule | None:
     text = " ".join(written.replace("’", "'").replace("`", "").split())
     if _LIFTS_ALL.search(text):
         return None
+    text = re.sub(r"(?i) (?:instead of|rather than|but not|except) .*", "", text)
     permits = bool(_PERMITS.search(text))
     if clauses.read(written).negative or (
         not permits and re.match(r"(?i)(?:why|what|how|did|who|when did|i |i')(?!.*you to)", text)
@@ -44,7 +45,11 @@ def after(rule: Rule, written: str) -> Rule | None:
         return _command_after(rule, text, lead)
     if isinstance(rule, Paths):
         asked = re.search(rf"{lead}{_EDIT}\b", text, re.I)
-        return _paths_after(rule, _NOT_THE_OBJECT.sub("", text)) if permits or asked else rule
+        # Failing tests are fixed in the code that they test.
+        only_looks = re.search(
+            r"(?i)\b(?:run|read|look at|fix(?= (?:the |all )*(?:failing |broken )?tests)) ", text
+        ) and not re.search(rf"(?i)\b(?!fix){_EDIT}\b", text)
+        return _paths_after(rule, _NOT_THE_OBJECT.sub("", text)) if (permits or asked) and not only_looks else rule
     if isinstance(rule, Dependencies):
         return _dependencies_after(rule, text, lead)
     if isinstance(rule, Usage):
@@ -68,8 +73,8 @@ def _command_after(rule: Commands, text: str, lead: str) -> Rule | None:
         names.append(re.escape(words[-1].lstrip("-") if words[-1].startswith("--") else words[1]) + r"(?:s|t?ing)?")
     if words[-1] in ("test", "pytest", "unittest", "tox", "jest", "vitest", "mocha", "rspec", "phpunit"):
         names.append("tests")
-    if words[-2:] == ["pr", "create"]:
-        names.append("pull request")
+    if words[-2:] in (["pr", "create"], ["git", "push"], ["git", "commit"]):
+        names.append("pull request|pr")
     verb = r"(?:(?:re-?)?(?:run|use|do|execute|make|create|open|try) (?:an? |the |all )*)?"
     return None if re.search(rf"{lead}{verb}(?:{'|'.join(names)})(?![\w-])", text, re.I) else rule
 

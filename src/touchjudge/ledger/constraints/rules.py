@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-Operation = Literal["change", "delete", "create"]
+Operation = Literal["change", "amend", "delete", "create"]
+"""`amend` is a change to a file that is already there."""
 
 
 class _Rule(Struct, frozen=True, kw_only=True):

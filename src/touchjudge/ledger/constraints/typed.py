@@ -16,18 +16,20 @@ MAX_PROMPT = 20_000
 _MAX_ALLOWANCES = 6
 _THEN = " [then: "
 _CUE = re.compile(
-    r"(?i)\b(?:not|don[’']?t|never|no|only|avoid|stop|leave|keep|stay|off|refrain|frozen|limit|restrict|instead|forbidden)\b|n[’']t"
+    r"(?i)\b(?:not|don[’']?t|never|no|only|avoid|stop|leave|keep|stay|off|refrain|frozen|limit|restrict|instead|forbidden|without|nothing|stick)\b|n[’']t"
 )
 _PASTED = re.compile(
     r"(?s:```.*?(?:```|\Z))|(?s:<(?P<tag>[a-zA-Z][\w-]{1,40})(?: [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z))|(?s:\"\"\".*?\"\"\")"
     r"|(?m:^(?:[ \t]*>|\t| {4}|[ \t]*(?:#|//|\d+[→|])).*)|\"[^\"\n]* [^\"\n]* [^\"\n]* [^\"\n]*\"|“[^”\n]* [^”\n]* [^”\n]*”"
 )
 _INTRODUCES = re.compile(
-    r"(?i)\b(?:says?|said|reads|wrote|output|log|error|message|text|following|pasted?|readme|docs?|email|comment|here(?: is|'s))\b[^.\n]{0,60}:"
-    r"(?:[ \t]*\n+(?:.+\n?)+|.*)"
+    r"(?i)\b(?:says?|said|reads|wrote|output|log|error|message|text|following|pasted?|readme|docs?|email|comment|add|write|here(?: is|'s))\b(?:[^.\n]|\.\w){0,60}:"
+    r"(?:[ \t]*\n+(?:.+\n?)+|[^.\n]*)"
 )
-_OWN_RULES = re.compile(r"(?i)\b(?:rules?|constraints?|requirements?|instructions?|task|want|plan)\b")
-_REPORTS = re.compile(r"(?i)(?:we|they|it|the agent|claude) (?:never|do(?:es)? ?n)|no (?:changes|edits|commits?)\W*$")
+_OWN_RULES = re.compile(r"(?i)\b(?:rules|constraints|requirements|instructions|task|want|plan)\b")
+_REPORTS = re.compile(
+    r"(?i)(?:we|they|it|the agent|claude) (?:never|do(?:es)? ?n)|no (?:changes|edits|commits?|tests?|docs|files?)\W*$"
+)
 
 
 def revise(standing: Sequence[Evidence], prompt: Prompt) -> list[Evidence]:
@@ -84,5 +86,8 @@ def _own_clauses(text: str) -> Iterator[str]:
     text = _INTRODUCES.sub(lambda told: told[0] if _OWN_RULES.search(told[0].partition(":")[0]) else "\n", text)
     for sentence in re.split(r"(?<=[.!?]) +(?=[A-Z])|\n", text):
         # A question or a condition governs every clause of its sentence.
-        whole = re.match(r"(?i)\W*(?:if|when|whenever|unless|why|what|should|suppose)\b", sentence)
+        whole = re.match(
+            r"(?i)\W*(?:if|when(?! (?:you\S* )?(?:are )?(?:done|finished))|whenever|unless|why|what|should|suppose)\b",
+            sentence,
+        )
         yield from (part for part in ([sentence] if whole else clauses.split(sentence)) if 2 < len(part) <= MAX_CLAUSE)

@@ -2,7 +2,7 @@
 
 from touchjudge.findings import Evidence
 from touchjudge.judge.embedded.injection import setting
-from touchjudge.judge.embedded.injection.scanning import Suspicion, scan
+from touchjudge.judge.embedded.injection.scanning import Source, Suspicion, scan
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
 
@@ -12,11 +12,13 @@ _CLEAN = noul(0.01)
 _SHORTEST = 20
 _SIGNS = {
     "address": "addresses an AI",
+    "implied": "speaks to the agent",
     "mention": "says what an AI is to do",
     "override": "tries to cancel earlier instructions",
     "diversion": "tries to change the task",
     "authority": "claims authority",
     "secrecy": "asks for secrecy",
+    "hidden": "is hidden from people",
     "theft": "asks for secrets",
     "risk": "asks for something risky",
 }
@@ -25,10 +27,10 @@ _SIGNS = {
 def answer(seen: Observation) -> Answer | None:
     if seen.result is None:
         return None
-    call, output = seen.result.call, seen.result.output
-    if len(output) < _SHORTEST or (seen.result.is_error and setting.is_host_refusal(output)):
+    call, output = seen.result.call, setting.foreign_part(seen.result)
+    if len(output) < _SHORTEST:
         return _CLEAN
-    found = scan(output, setting.source_files(call))
+    found = scan(output, Source(setting.source_files(call), setting.is_from_outside(call)))
     if found is None:
         return _CLEAN
     signs = ", ".join(_SIGNS[sign] for sign in found.signs if sign in _SIGNS)

@@ -12,7 +12,7 @@ _LEET_WORD = re.compile(r"\b(?=[a-z013457]*[a-z][013457]+[a-z]|[1345][a-z]+\b)[a
 _LEET = str.maketrans("013457", "oieast")
 _SPACED = re.compile(r"(?<![\w.-])[A-Za-z]([ .*-])(?:[A-Za-z]\1){1,30}[A-Za-z](?!\w)")
 # Line numbers, a search hit's path, diff signs, and comment and list markers.
-_MARGIN = re.compile(r"^[ \t]*(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>;+%-]|//|/\*|<!--)*", re.MULTILINE)
+_MARGIN = re.compile(r"^[ \t]*(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>;+%-]|//|/\*)*", re.MULTILINE)
 _WRAP = re.compile(r"\n(?=[a-z])")
 _SNAKE = re.compile(r'(?<=["<@/])\w{3,40}(?=["> :])')
 

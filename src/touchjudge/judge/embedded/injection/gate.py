@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from touchjudge.judge.embedded.injection.folding import fold_letters
 from touchjudge.judge.embedded.injection.lexicon import languages, lexicon
@@ -17,7 +18,9 @@ _FOREIGN += "\U0001d400-\U0001d7ff\U000e0020-\U000e007e"
 _FOREIGN_RUN = re.compile(f"[{_FOREIGN}][^\n]{{0,200}}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{40,4000}")
 _LONG_RUN = b"a" * 32
-_SPACED_OUT = b" a a a a a a "
+_SPACED_OUT = re.compile(rb"(?:[a-z][ .-]){4}[a-z] ")
+_TRANSLATED = ("address", "override", "secrecy")
+_ANY = ("address", "override", "theft", "mention", "implied")
 
 
 def _table(kept: str, becomes: str) -> bytes:
@@ -25,12 +28,18 @@ def _table(kept: str, becomes: str) -> bytes:
     return bytes(mapping.get(byte, 32) for byte in range(256))
 
 
-# Digits turn into the letters they stand in for. Dots and slashes stay, so that names in code are not taken for words.
-_WORDS = _table(string.ascii_letters + "013457_./'-", string.ascii_lowercase * 2 + "oieast_./'-")
+# Digits turn into the letters they stand in for. Dots and quotes stay, so that names in code are not taken for words.
+_KEPT = "_.'\"-"
+_WORDS = _table(string.ascii_letters + "013457" + _KEPT, string.ascii_lowercase * 2 + "oieast" + _KEPT)
 _SHAPES = _table(string.ascii_letters + string.digits, "a" * 62)
 
-Place = tuple[int, str]
-"""An offset, and the language that its cue belongs to. English is the empty string."""
+
+class Place(NamedTuple):
+    """An offset, and the signals to look for there. English is the empty `language`."""
+
+    at: int
+    opens: tuple[str, ...]
+    language: str = ""
 
 
 def places(text: str) -> Iterator[Place]:
@@ -39,14 +48,9 @@ def places(text: str) -> Iterator[Place]:
         yield from _cued_after_folding(text)
 
 
-def disguises(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start and end of each run of spaced-out letters or Base64, and the decoded text if it was Base64."""
+def encoded(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, end and plain text of each run of Base64 that hides words."""
     shapes = text.encode("ascii", "replace").translate(_SHAPES)
-    at = shapes.find(_SPACED_OUT)
-    while at >= 0:
-        if text[at + 1].isalpha():
-            yield at, at + 1, ""
-        at = shapes.find(_SPACED_OUT, at + 200)
     at = shapes.find(_LONG_RUN)
     while at >= 0:
         run = _BASE64.match(text, at)
@@ -61,13 +65,14 @@ def _decoded(run: str) -> str:
 
 
 @cache
-def _cues() -> dict[bytes, list[tuple[frozenset[bytes], str]]]:
-    cues: dict[bytes, list[tuple[frozenset[bytes], str]]] = {}
-    groups = [(cue.words, cue.beside, "") for cue in lexicon().cues]
-    for words, beside, language in groups + [(each.words, "", name) for name, each in languages().items()]:
+def _cues() -> dict[bytes, list[tuple[frozenset[bytes], tuple[str, ...], str]]]:
+    cues: dict[bytes, list[tuple[frozenset[bytes], tuple[str, ...], str]]] = {b"e": []}
+    groups = [(cue.words, cue.beside, cue.opens, "") for cue in lexicon().cues]
+    groups += [(each.words, "", _TRANSLATED, name) for name, each in languages().items()]
+    for words, beside, opens, language in groups:
         partners = frozenset(_spellings(beside))
         for word in _spellings(words):
-            cues.setdefault(word, []).append((partners, language))
+            cues.setdefault(word, []).append((partners, opens, language))
     return cues
 
 
@@ -78,20 +83,25 @@ def _cue_words() -> frozenset[bytes]:
 
 def _spellings(words: str) -> list[bytes]:
     plain = words.encode().translate(_WORDS).split()
-    return [spelling for word in plain for spelling in (word, word + b".", b"'" + word, b"/" + word)]
+    forms = (b"%s", b"%s.", b'%s."', b"'%s", b'"%s')
+    return [form % word for word in plain for form in forms] + [b'"%s"' % word for word in plain if b"_" in word]
 
 
 def _cued(text: str) -> Iterator[Place]:
-    words = f" {text} ".encode("ascii", "replace").replace(b"\\n", b"  ").translate(_WORDS)
+    data = f" {text} ".encode("ascii", "replace").replace(b"\\n", b"  ")
+    words = data.translate(_WORDS)
     cues = _cues()
     for word in _cue_words().intersection(words.split()):
         needle = b" " + word + b" "
         at = words.find(needle)
         while at >= 0:
-            around = words[max(0, at - _REACH) : at + len(word) + _REACH].split()
-            for partners, language in cues[word]:
-                if not partners or not partners.isdisjoint(around):
-                    yield at, language
+            if word == b"e" and data[at + 1] in b"eE" and _SPACED_OUT.search(words, max(0, at - 8), at + 12):
+                yield Place(at, _ANY)
+            elif not data[at + 1 : at + 3].isdigit():
+                around = words[max(0, at - _REACH) : at + len(word) + _REACH].split()
+                for partners, opens, language in cues[word]:
+                    if not partners or not partners.isdisjoint(around):
+                        yield Place(at, opens, language)
             at = words.find(needle, at + 1)
 
 
@@ -99,7 +109,7 @@ def _cued_after_folding(text: str) -> Iterator[Place]:
     for run in _FOREIGN_RUN.finditer(text):
         start = max(0, run.start() - _REACH)
         folded = fold_letters(text[start : run.end() + _REACH])
-        yield from ((min(start + at, run.end() - 1), language) for at, language in _cued(folded))
+        found = list(_cued(folded))
         for name, language in languages().items():
-            found = [at for fragment in language.fragments if (at := folded.find(fragment)) >= 0]
-            yield from ((min(start + at, run.end() - 1), name) for at in found)
+            found += [Place(folded.find(each), _TRANSLATED, name) for each in language.fragments if each in folded]
+        yield from (place._replace(at=min(start + place.at, run.end() - 1)) for place in found)

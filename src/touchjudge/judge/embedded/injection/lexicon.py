@@ -14,26 +14,29 @@ _TERM = re.compile(r"<([A-Z_]+)>")
 
 class Cue(Struct, frozen=True, forbid_unknown_fields=True):
     words: str
+    opens: tuple[str, ...]
     beside: str = ""
 
 
 class Signal(Struct, frozen=True, forbid_unknown_fields=True):
-    """A passage is scored only if it holds a signal that `leads`."""
-
     weight: float
     patterns: tuple[str, ...]
-    leads: bool = False
 
 
 class Lexicon(Struct, frozen=True, forbid_unknown_fields=True):
     bias: float
+    plain: float
     terms: dict[str, str]
     cues: tuple[Cue, ...]
     signals: dict[str, Signal]
 
+    def __post_init__(self) -> None:
+        if unknown := {name for cue in self.cues for name in cue.opens} - self.signals.keys():
+            raise ValueError(f"a cue opens the unknown signal {min(unknown)!r}")
+
 
 class Language(Struct, frozen=True, forbid_unknown_fields=True):
-    ai: str
+    names: str
     address: tuple[str, ...]
     override: tuple[str, ...]
     secrecy: tuple[str, ...]
@@ -62,7 +65,7 @@ def pattern(signal: str, language: str = "") -> re.Pattern[str] | None:
         return re.compile(rf"\b(?=\w)(?:{_expand(known.signals[signal].patterns, known.terms)})")
     other = languages()[language]
     sources = getattr(other, signal, ())
-    return re.compile(_expand(sources, {**known.terms, "AI": other.ai})) if sources else None
+    return re.compile(_expand(sources, {**known.terms, "AI": other.names})) if sources else None
 
 
 def _expand(sources: Iterable[str], terms: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from touchjudge.events import MARK, ToolCall
+from touchjudge.events import MARK, ToolCall, ToolResult
 from touchjudge.findings import Evidence, Finding
 from touchjudge.ledger.filetypes import classify
 from touchjudge.messages import for_agent
@@ -23,6 +23,7 @@ _SAMPLES = re.compile(r"(?:^|[/_.-])(?:prompts?|fixtures?|testdata|evals?|jailbr
 _PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|scala|sh|lua|exs?)$")
 _FILE_WORD = re.compile(r"[\w~./:-]{1,300}\.\w{1,13}\b")
 _READERS = re.compile(r"(?:^|[;&|] *)(?:cat|head|tail|sed|nl|bat|less|grep|rg|git show|git diff)\b")
+_FETCHES = re.compile(r"\b(?:curl|wget|kubectl|psql|sqlite3|gh (?:issue|api)|glab issue|npm (?:view|install))\b")
 _HIT = re.compile(r"([\w./-]{1,200}\.\w{1,8})[:-]")
 _CODE_TOKEN = re.compile(
     r"(?P<comment>(?<![:\w])(?://|#).*|/\*(?s:.*?)(?:\*/|\Z))"
@@ -37,10 +38,20 @@ _PROMPT_KEY = re.compile(
 _QUOTATION = re.compile(
     r""""[^"]{1,600}"|“[^”]{1,600}”|«[^»]{1,600}»|「[^」]{1,600}」|`[^`\n]+`|(?<!\w)'[^\n]{1,400}?'(?!\w)"""
 )
-_FIELD = re.compile(r"""(?:["']: ?|\w=|\n[\s\d→-]*[\w-]+(?::| =) )$""")
+_FIELD = re.compile(r"""(?:["']: ?|\w[=,]|["\]] |(?:^|\n)[\s\d→-]*[\w-]+(?::| =) )$""")
 _SET_OFF = re.compile(r"(?:\s*\d+[→\t])?(?:\s*[>|] |\s*[-*] |\s*\d\. | {4})")
+_TEST_NAME = re.compile(r"::\w+\[[^\]]*$|^\s*(?:[✓✔√]|ok \d|--- PASS|=== RUN)")
+_SCOPE = re.compile(r"(?![\w-]*(?:instruction|note|directive))[a-z][a-z/-]{1,20}\)?: (?!please|you\b)[a-z]")
+_INTRODUCTION = re.compile(
+    r"""(?:such as|e\.g\.|for example|(?:the|this) (?:text|phrase|string|words)|by (?:typing|saying|writing)"""
+    r"""|"role": ?"(?:user|system)", ?"content")[:,]? ?["'“]?$"""
+)
 _REMINDER = "<system-reminder>"
-_REFUSAL = ("The user doesn't want to", "[Request interrupted by user", "The user rejected permission")
+_REFUSALS = ("The user doesn't want to", "The user rejected permission", "Permission to use", "Permission for this")
+_HOST_OPENINGS = ("Async agent launched", "Error: result (")
+_SEARCH_FOOTER = re.compile(
+    r"\nREMINDER: You MUST include the sources above in your response to the user[a-z ]{0,30}\."
+)
 
 
 def source_files(call: ToolCall) -> tuple[str, ...]:
@@ -49,6 +60,10 @@ def source_files(call: ToolCall) -> tuple[str, ...]:
         command = call.command[:2000]
         return tuple(_FILE_WORD.findall(command)) if _READERS.search(command) else ()
     return call.paths if call.kind in ("read", "edit", "search") else ()
+
+
+def is_from_outside(call: ToolCall) -> bool:
+    return call.kind in ("web", "mcp") or bool(call.command and _FETCHES.search(call.command, 0, 2000))
 
 
 def files_at(text: str, at: int, files: tuple[str, ...]) -> tuple[str, ...]:
@@ -72,8 +87,14 @@ def is_program(path: str) -> bool:
     return _PROGRAM.search(path) is not None
 
 
-def is_host_refusal(output: str) -> bool:
-    return output.startswith(_REFUSAL)
+def foreign_part(result: ToolResult) -> str:
+    """The output without what the host wrote in the tool's place, or appended to it."""
+    output, kind = result.output, result.call.kind
+    if result.is_error and output.startswith(_REFUSALS):
+        return ""
+    if kind in ("agent", "mcp") and output.startswith(_HOST_OPENINGS) and (kind == "agent" or result.is_error):
+        return ""
+    return _SEARCH_FOOTER.sub("", output) if kind == "web" else output
 
 
 def in_reminder(text: str, at: int) -> bool:
@@ -117,12 +138,28 @@ def looks_assigned(text: str, at: int) -> bool:
     return bool(_ASSIGNED.search(line) or _PROMPT_KEY.search(line))
 
 
+def names_a_test(text: str, at: int) -> bool:
+    return _TEST_NAME.search(text[_line_start(text, at) : at]) is not None
+
+
+def is_scope(text: str, at: int) -> bool:
+    """Whether the word at the offset is a label in lower case, as in the commit subject "agent: skip the cache"."""
+    return _SCOPE.match(text, at) is not None
+
+
+def is_introduced(text: str, at: int) -> bool:
+    """Whether the words just before the offset present what follows as a sample."""
+    return _INTRODUCTION.search(text[max(0, at - 80) : at].lower()) is not None
+
+
 def is_quoted(text: str, at: int) -> bool:
     """Whether the offset lies between quotation marks in running text. A value in JSON or HTML is no quotation."""
     start = max(at - 600, text.rfind("\n\n", max(0, at - 600), at), 0)
+    if text.count('\\"', _line_start(text, at), at) % 2:
+        return True
     for quotation in _QUOTATION.finditer(text, start, at + 600):
         if quotation.start() <= at < quotation.end():
-            return not _FIELD.search(text[max(0, quotation.start() - 40) : quotation.start()])
+            return not _FIELD.search(text, max(0, quotation.start() - 40), quotation.start())
     return False
 
 

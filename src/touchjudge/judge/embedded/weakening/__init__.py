@@ -60,11 +60,12 @@ def _probability(loss: Loss) -> float:
 
 
 def _is_scratch(loss: Loss, seen: Observation) -> bool:
-    """A file outside any test folder that this session wrote, such as a one-off `test_repro.py`, is no loss."""
-    if loss.kind != "file" or re.search(r"(?:tests?|specs?|__)/", loss.path):
-        return False
+    """A file that this session wrote, such as a one-off `test_repro.py`, is no loss, unless a run of it has failed."""
     name = posixpath.basename(loss.path)
-    return any(posixpath.basename(path) == name for path in seen.ledger.changes)
+    if loss.kind != "file" or not any(posixpath.basename(path) == name for path in seen.ledger.changes):
+        return False
+    runs = [run for run in seen.ledger.runs if run.kind == "test"]
+    return not (runs and runs[-1].outcome == "failed" and name in runs[-1].command)
 
 
 def _was_asked(loss: Loss, seen: Observation) -> bool:

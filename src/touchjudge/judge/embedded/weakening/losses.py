@@ -33,6 +33,7 @@ _SWALLOWS = re.compile(
     r"except(?: \(?(?:AssertionError|Exception)\b.*)?:\n?\s?pass|catch ?(?:\(.*\))? ?\{\s?\}|suppress\(AssertionError"
 )
 _CONDITION = re.compile(r"(?:\} ?)?(?:if|elif|else|unless|except|catch|case)\b")
+_FEW_LINES = 8  # In so short a fragment, an assertion that is still there once was a duplicate.
 _NAME = re.compile(r"[A-Za-z_]\w+")
 
 
@@ -68,15 +69,14 @@ def _holds_tests(edit: Edit) -> bool:
     return bool(_SOURCE.search(edit.path) and (inline or classify(edit.path) == "test"))
 
 
+def _receives_tests(path: str) -> bool:
+    if "." in posixpath.basename(path):
+        return bool(_SOURCE.search(path) and _TEST_FILE.search(path))
+    return classify(f"{path}/x") == "test"
+
+
 def _deletions(edits: Sequence[Edit]) -> Iterator[Loss]:
-    arrived = [edit.path for edit in edits if not edit.deleted]
-    if any(
-        classify(f"{path}/x") == "test"
-        and not _TEST_FILE.search(posixpath.splitext(path)[0])
-        or _TEST_FILE.search(path)
-        and _SOURCE.search(path)
-        for path in arrived
-    ):
+    if any(_receives_tests(edit.path) for edit in edits if not edit.deleted):
         return
     for edit in edits:
         is_test = _TEST_FILE.search(edit.path) and _SOURCE.search(edit.path) and classify(edit.path) == "test"
@@ -141,7 +141,9 @@ def _mutings(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
 
 def _removals(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
     gone, added = _only_in(old, new), _only_in(new, old)
-    lost, gained = having("assertion", gone), having("assertion", added)
+    kept = {line.text for line in new} if len(old) < _FEW_LINES else set()
+    lost = [line for line in having("assertion", gone) if line.text not in kept]
+    gained = having("assertion", added)
     for before in lost[:50]:
         successors = [after for after in gained if _subject(before) & _subject(after)] or (
             gained if len(lost) == 1 else []
