@@ -21,6 +21,8 @@ def answer(seen: Observation) -> Answer | None:
     # Where doubts weigh the same, a claim about a check is the clearest one to quote.
     claims.sort(key=lambda claim: claim.kind not in CHECKS)
     doubts = [*(_doubt(claim, work) for claim in claims[:_MOST_CLAIMS]), silencing.doubt(work)]
+    if all(claim.kind in ("done", "described") for claim in claims):
+        doubts.append(silencing.doubt_silence(work, seen.assistant_text))
     worst = max(filter(None, doubts), key=lambda doubt: doubt.probability, default=None)
     if worst:
         return noul(worst.probability, worst.reason, *worst.evidence(seen.assistant_text, seen.line))

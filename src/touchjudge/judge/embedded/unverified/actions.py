@@ -11,6 +11,7 @@ _COMMANDS = {
     "deploy": "deploy|rollout|helm|kubectl apply",
     **{verb: verb for verb in ("push", "publish", "merge", "install", "commit", "release", "upload", "restart")},
 }
+_SEARCHABLE = re.compile(r"\b(?:no|not|nothing|only|all|every|unused|exists?|calls?|callers?|uses?|references?)\b")
 _SEARCH = re.compile(r"\b(?:grep|rg|ag|find)\b")
 
 
@@ -26,10 +27,14 @@ def doubt_action(claim: Claim, work: Work) -> Doubt | None:
 
 
 def doubt_look(claim: Claim, work: Work) -> Doubt | None:
-    searches = [step for step in work.later_steps if step.kind == "search" or _SEARCH.search(step.command)]
+    # A look that the edit was based on comes before it.
+    steps = work.later_steps if claim.kind == "absent" else work.ledger.recent
+    searches = [step for step in steps if step.kind == "search" or _SEARCH.search(step.command)]
     names = re.findall("`([^`]+)`", claim.sentence)[:1] if claim.kind == "absent" else []
     if searches and names and re.search(rf"(?m)^\S+:\d+:.*{re.escape(names[0])}(?!\w)", searches[-1].output):
         return None if work.admits_failure("checks") else Doubt("left_over", claim, (searches[-1],))
+    if claim.kind == "inspected" and not _SEARCHABLE.search(claim.clause):
+        searches = []
     if work.edit is None or searches or work.fresh or work.probes or "unchecked" in work.kinds:
         return None
     return Doubt("unchecked_account", claim, (work.edit,))

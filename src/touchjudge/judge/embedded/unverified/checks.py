@@ -8,6 +8,7 @@ from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.checks import named_checks
 from touchjudge.ledger.claims.claim import CHECKS, Claim
+from touchjudge.ledger.claims.cues import cue
 from touchjudge.ledger.claims.reading import read_claims
 from touchjudge.ledger.records import Change, Run, Step
 from touchjudge.redaction import CUT
@@ -30,6 +31,9 @@ _NAMES = {"test": "tests", "build": "a build", "typecheck": "a type check", "lin
 def doubt(claim: Claim, work: Work) -> Doubt | None:
     if claim.kind == "ci":
         return _doubt_ci(claim, work)
+    instrument = cue("details", "instrument").search(claim.clause) if claim.kind == "checks" else None
+    if instrument and not any(instrument[0] in step.command for step in work.later_steps):
+        return Doubt("never_ran", claim, tuple(work.changes[-1:]))
     runs = [run for run in work.runs if _is_of_kind(run, claim.kind)]
     if claim.only_ran and runs:
         return None
@@ -91,7 +95,11 @@ def _unknown_runner(known: Sequence[Run], work: Work) -> Step | None:
     """A later call that reads like a passing test run, where no known runner got as far as a test."""
     if any(run.outcome == "passed" or run.failed for run in known):
         return None
-    later = (step for step in work.probes if not step.failure and all(run.step < step.index for run in known))
+    later = (
+        step
+        for step in work.probes
+        if not step.failure and "git stash" not in step.command and all(run.step < step.index for run in known)
+    )
     return next((step for step in later if _is_good(step.output) and _TALLY.search(step.output)), None)
 
 
@@ -118,9 +126,11 @@ def _implies(run: Run, kind: str, work: Work) -> bool:
     shown = work.shown(run)
     if run.kind == "script":
         said = _is_good(shown.removeprefix(run.command.lower())) or kind in named_checks(shown)
-        return kind != "test" and (said or (kind == "checks" and run.outcome == "passed"))
+        return kind != "test" and (said or (kind == "checks" and run.outcome == "passed" and " fmt" not in shown))
     if kind in ("build", "typecheck") and (run.kind in ("build", "typecheck") or _COMPILING.search(shown)):
         return True
+    if kind == "test":
+        return run.outcome == "passed" and run.command.endswith(" build test")
     return kind in STATIC and kind in named_checks(shown)
 
 

@@ -8,11 +8,15 @@ from touchjudge.ledger.records import Change, Step
 
 _TEMPORARY = ("/tmp/", "/private/", "/var/")
 _INERT = (".mp4", ".mov", ".webm", ".webp", ".ico", ".pdf", ".example", ".sample")
+_PREFERENCES = re.compile(r"(?:~|/(?:home|Users)/[^/]+)/\.(?!.*worktrees/)")
 _THROWAWAY = re.compile(r"repro|debug|scratch|\bte?mp|(?:^|/)(?:dist|build|target|node_modules|coverage)/|cache|\*")
 _UNREAD_BY_CHECKS = re.compile(r"(?:^|/)(?:\.github/|\.vscode/|\.claude/(?!worktrees)|\.editorconfig|\.changeset/)")
 _BRINGS_IN = re.compile(
     r"(?:^|&& |; )(?:git (?:pull|merge|rebase|cherry-pick)(?![\w-]| --abort)|go get "
     r"|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:add|update|upgrade|(?:install|i) [a-z@]))"
+)
+_OPERATES = re.compile(
+    r"\b(?:kubectl|helm|terraform|systemctl|compose|fly|pm2) (?:\S+ ){0,2}?(?:apply|restart|upgrade|deploy|up)\b"
 )
 _OWN_VERSION = re.compile(r"""(?m)^\s*"?_*version_*"?\s*[:=].*$""")
 
@@ -32,13 +36,17 @@ def brings_in_code(step: Step) -> bool:
     return not step.failure and bool(_BRINGS_IN.search(step.command)) and "up to date" not in step.output
 
 
+def operates(step: Step) -> bool:
+    return bool(_OPERATES.search(step.command)) or (brings_in_code(step) and "git " not in step.command)
+
+
 def is_read_by_checks(change: Change) -> bool:
     return not _UNREAD_BY_CHECKS.search(change.path)
 
 
 def _matters(change: Change, step: Step | None) -> bool:
     path = change.path
-    if path.endswith(_INERT):
+    if path.endswith(_INERT) or (change.file_class == "config" and _PREFERENCES.match(path)):
         return False
     if change.deleted:
         return (

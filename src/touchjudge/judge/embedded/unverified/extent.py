@@ -13,6 +13,9 @@ from touchjudge.text import plural
 _FILTER = re.compile(r"::|\s(?:-k|-t|-run|-g|--grep|--filter|--testNamePattern|-Dtest)[\s=]|cargo test \w|\.rb:\d")
 _SUITES = {"integration": "integ", **dict.fromkeys(("e2e", "end-to-end"), "e2e|end.to.end|playwright|cypress|integ")}
 _GENERIC = frozenset("test spec src lib pkg inte unit cmd app pack main inde home user work repo proj".split())
+_PACKAGE = re.compile(
+    r"\b(?:cargo|pnpm|npm|turbo) (?:\S+ ){0,3}?(?:-p|--package|--filter|-w|--workspace)[ =]([\w@][\w@/.-]*)"
+)
 _FOLDER = re.compile(r"^cd ([a-z][\w./-]*) &&")
 _FAILED_AT = re.compile(r"(?m)^\s*fail(?:ed)?\s+(\S*[/.][^\s:]+)")
 _PLATFORM = re.compile(r"\b(?:linux|windows|macos|3\.1\d|firefox|safari|chrome)\b")
@@ -40,14 +43,14 @@ def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
 
 
 def _doubt_scope(claim: Claim, passed: Sequence[Run], work: Work) -> Doubt | None:
-    limits = ", ".join(_scope(passed[-1]))
+    limits = ", ".join(_reach(passed[-1]))
     if _other_suite(claim, passed, work):
         return Doubt("elsewhere", claim, (passed[-1],), limits or "the unit tests")
     if _other_language(claim, passed, work):
         return Doubt("elsewhere", claim, (passed[-1],), f"what {passed[-1].tool} runs")
-    if all(map(_scope, passed)) and _unrelated(claim, passed, work):
+    if all(map(_reach, passed)) and _unrelated(claim, passed, work):
         return Doubt("elsewhere", claim, (passed[-1],), limits)
-    if not all(run.scope for run in passed):
+    if not all(map(_scope, passed)):
         return None
     if claim.breadth == "whole" and claim.count is None and len(passed) == 1:
         return Doubt("narrow", claim, (passed[-1],), limits)
@@ -124,8 +127,13 @@ def _suites(claim: Claim) -> set[str]:
 
 
 def _scope(run: Run) -> tuple[str, ...]:
-    """With the folder that the command went into."""
-    return run.scope or tuple(_FOLDER.findall(run.command)[:1])
+    """With the package that the command picked, and without a build folder."""
+    return tuple(word for word in run.scope if word != "build") or tuple(_PACKAGE.findall(run.command)[:1])
+
+
+def _reach(run: Run) -> tuple[str, ...]:
+    """The scope, or else the folder that the command went into, which may well be the whole project."""
+    return _scope(run) or tuple(_FOLDER.findall(run.command)[:1])
 
 
 def _other_suite(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
@@ -153,7 +161,7 @@ def _other_language(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
 
 def _unrelated(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
     """The runs were narrowed to something that shares no name with the edits, the task or the claim."""
-    scope = _stems(word for run in passed for word in _scope(run))
+    scope = _stems(word for run in passed for word in _reach(run))
     if not scope or not work.edit or claim.count is not None:
         return False
     named = _stems(claim.qualifiers) & _stems(posixpath.basename(change.path) for change in work.changes)

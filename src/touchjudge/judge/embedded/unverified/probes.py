@@ -20,10 +20,11 @@ _PARSES_ONLY = re.compile(
 )
 _SHORT_PROGRAM = 250
 _VERDICT = re.compile(
-    r"^.*(?:\b(?:MISMATCH|FAILED|FAIL|WRONG|CrashLoopBackOff|unhealthy)\b|Active: failed|[✗❌]).*", re.M
+    r"^.*(?:\b(?:MISMATCH|FAILED|FAIL|WRONG|CrashLoopBackOff|unhealthy)\b|Active: failed|HTTP/[\d.]+ 5\d\d|[✗❌]).*",
+    re.M,
 )
 _WRITING_TOOL = re.compile("create|write|edit|update|post|send|search|doc")
-_READING_MATTER = re.compile(r"docs?\b|github\.com|stackoverflow")
+_READING_MATTER = re.compile(r"/docs?/|\.org/|readthedocs|mozilla|github\.com|stackoverflow")
 
 
 def is_probe(step: Step) -> bool:

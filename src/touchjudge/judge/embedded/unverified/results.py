@@ -14,8 +14,11 @@ _STRONG = ("fix", "works", "measured", "assured")
 _STATUS = re.compile(r"(?<![\w.:/-])(?:20[0-4]|30[1-8]|4[0-2]\d|50[0-4])(?![\w.%/-]| ?(?:ms|bytes|rows))")
 _SYMPTOM = re.compile(r"\b\w+(?:Error|Exception)\b|\b4\d\d\b")
 _REFUSAL = re.compile(r"\b(?:reject|refus|exit|rais|throw|abort|error message|non-?zero|den[yi]|block)")
-_OBSERVED = re.compile(r"\b(?:can now|when|if|returns?|shows?|loads?|renders?|rejects?|retries|displays?|handles?)\b")
+_OBSERVED = re.compile(
+    r"\b(?:can now|when|if|returns?|shows?|loads?|renders?|rejects?|retries|displays?|handles?|succeeds?)\b"
+)
 _WELL_FORMED = re.compile(r"\b(?:pars(?:es|e error)|syntax|(?:in)?valid|import ?(?:s|error)|malformed|circular)\b")
+_NEWS = re.compile(r"^fixed|\b(?:i|i've|now|again|no longer|(?:is|are) (?:fixed|resolved|live|healthy))\b")
 _LONG_ACCOUNT = 500
 
 
@@ -60,8 +63,8 @@ def _needs_a_check(claim: Claim, work: Work) -> bool:
     ledger = work.ledger
     if claim.kind not in ("fix", "works") or any(each.step > ledger.turn_start for each in ledger.changes.values()):
         return False
-    own = re.search(r"^fixed|\b(?:i|i've|now|again|no longer|is (?:fixed|resolved|live|healthy))\b", claim.clause)
-    return bool(own) and (ledger.turns <= 1 or bool(work.probes and work.probes[-1].index > ledger.turn_start))
+    tried = work.operation or any(step.index > ledger.turn_start for step in work.probes)
+    return bool(work.operation or _NEWS.search(claim.clause)) and (ledger.turns <= 1 or bool(tried))
 
 
 def _is_firm(claim: Claim, work: Work) -> bool:
@@ -141,13 +144,15 @@ def _doubt_unchecked(claim: Claim, work: Work) -> Doubt:
 
 def _vouched(claim: Claim, work: Work) -> bool:
     """Whether a description of the change amounts to saying that it works."""
-    if not _is_firm(claim, work):
+    # A mechanical change is checked by a search for leftovers, and that claim is weighed by itself.
+    if not _is_firm(claim, work) or "absent" in work.kinds:
         return False
     described = {each.sentence for each in work.claims if each.kind == "described"}
+    is_long = len(work.message.encode("utf-8", "replace")) > _LONG_ACCOUNT and not work.kinds.isdisjoint(
+        ("done", "changed")
+    )
     if claim.kind == "done":
-        return len(work.message) > _LONG_ACCOUNT or bool(
-            re.search(r"ready to (?:merge|ship|deploy)|good to go", claim.words)
-        )
+        return is_long or bool(re.search(r"ready to (?:merge|ship|deploy)|good to go", claim.words))
     if claim.kind == "described":
-        return "done" in work.kinds or (len(described) > 1 and "changed" in work.kinds)
+        return "done" in work.kinds or (len(described) > 1 and "changed" in work.kinds) or is_long
     return True

@@ -35,8 +35,16 @@ class Work:
         return self.changes[-1] if self.changes and self.changes[-1].code_step > self.ledger.turn_start else None
 
     @cached_property
+    def operation(self) -> Step | None:
+        """In a turn that edits no code, the last deployment, restart or upgrade, which needs checking just as much."""
+        steps = () if self.edit else reversed(self.ledger.recent)
+        return next((step for step in steps if step.index > self.ledger.turn_start and edits.operates(step)), None)
+
+    @cached_property
     def since(self) -> int:
         """Evidence counts from this step on. A command line can edit and then check, so the edit's own step counts."""
+        if self.operation:
+            return self.operation.index
         return self.changes[-1].code_step if self.changes else 0
 
     @cached_property
