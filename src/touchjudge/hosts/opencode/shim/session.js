@@ -231,8 +231,9 @@ export class Session {
   }
 
   async #start(created) {
-    const lookup = () => this.#world.client.session.get({ path: { id: this.#id }, signal: AbortSignal.timeout(LOOKUP) });
-    this.#parent = (created ?? (await this.#world.engine.guard(lookup)())?.data)?.parentID;
+    const { client, engine } = this.#world;
+    const lookup = () => client.session.get({ path: { id: this.#id }, signal: AbortSignal.timeout(LOOKUP) });
+    this.#parent = (created ?? (await engine.guard(lookup)())?.data)?.parentID;
     // Not awaited, so that the first event has one deadline and not two. The engine keeps them in order.
     this.#exchange({ kind: "event", payload: { type: "session.created", resumed: !created } });
   }
