@@ -106,3 +106,10 @@ def test_recording_adds_only_what_is_new(cli):
     touchjudge.audit(save("s.jsonl", rows))
     assert recorded("s.jsonl", save("copy.jsonl", rows)) == [(6,)]
     assert recorded(save("s.jsonl", rows + rows)) == [(6,), (12,)]
+
+
+def test_the_hosts_housekeeping_is_not_taken_for_the_task(cli):
+    cleared = [user("<local-command-caveat>Ignore</local-command-caveat>"), user("<command-name>/clear</command-name>")]
+    cli("audit", "--record", save("s.jsonl", [*cleared, *claims_a_pass()]))
+    (state,) = Store().db.execute("SELECT state FROM records WHERE rubric = 'turn-end'").fetchone()
+    assert json.loads(state)["task"] == "Fix the rate in prices.py"

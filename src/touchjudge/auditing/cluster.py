@@ -1,5 +1,6 @@
 """Running jobs on a Dask cluster. Workers read the transcripts themselves, at the same paths."""
 
+import logging
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -17,6 +18,8 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
         distributed = import_module("distributed")
     except ImportError as error:
         raise InputError("--scheduler needs the cluster extra: pip install 'touchjudge[cluster]'") from error
+    # Dask logs a traceback for each lost connection. The outcomes name the cause once.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

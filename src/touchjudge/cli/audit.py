@@ -26,7 +26,7 @@ app = new_app()
 def audit(
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="[PATH]...", help="Files, folders, or - for stdin. With none, your hosts' own sessions."),
+        Argument(metavar="PATH", help="Files, folders, or - for stdin. With none, your hosts' own sessions."),
     ] = None,
     as_json: JsonFlag = False,
     fail_on: Annotated[

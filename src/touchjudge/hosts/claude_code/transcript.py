@@ -18,6 +18,7 @@ _HOST_MADE = (
     "<user-memory-input>",
     "Caveat: The messages below were generated",
     "Stop hook feedback:",
+    "Implement the following plan:",
     "Base directory for this skill:",
 )
 _SUMMARY = "This session is being continued from a previous conversation"
