@@ -48,9 +48,8 @@ def report(title, cases, panel, show_misses):
     for question, graded in sorted(by_question.items()):
         sums = total([each for _, each in graded])
         precision, recall, brier = ("-" if x is None else f"{x:.3f}" for x in (sums.precision, sums.recall, sums.brier))
-        print(
-            f"  {question:<38}{f'{sums.correct}/{sums.cases}':>9}{precision:>11}{recall:>8}{brier:>8}{sums.abstained:>11}"
-        )
+        correct = f"{sums.correct}/{sums.cases}"
+        print(f"  {question:<38}{correct:>9}{precision:>11}{recall:>8}{brier:>8}{sums.abstained:>11}")
         for case, each in graded:
             if show_misses and not each.correct:
                 print(f"    {case.id} is {each.label}: {case.rationale}\n      {each.answer and each.answer.reason}")

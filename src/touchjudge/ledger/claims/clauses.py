@@ -13,20 +13,24 @@ MAX_MESSAGE = 24_000
 MAX_CLAUSE = 500
 
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,3}[.)])\s+")
+_STOP = re.compile(r"[.!?][*\s]|[。！？]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\**\s+|(?<=[。！？])")
+# Each branch starts with one of a few characters, which lets the search skip the rest.
 _CLAUSE_END = re.compile(
-    r"[;；，、]| [—–] |—| --? |,(?= (?:want me|should i|shall i|would you|do you)\b)"
-    r"|\b(?:(?<!all )but|however|(?:al)?though|whereas|pero|mais|aber|ama|но)\b"
+    r"[;；，、—]|,(?= (?:want me|should i|shall i|would you|do you)\b)"
+    r"| (?:[–-]-? |(?:(?<!all )but|however|(?:al)?though|whereas|pero|mais|aber|ama|но)\b)"
 )
 _SPAN = re.compile(r"`([^`]{1,300})`")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)")
 _QUOTED = re.compile(r"""["“«][^"“”«»]{1,200}["”»]|(?<!\w)'[^']{1,200}'(?!\w)|~~[^~]{1,200}~~""")
+_QUOTE_MARK = re.compile("[\"'“«~]")
 _TALLY = re.compile(r"(?<![\d.])\d{1,6} (?:tests? )?pass(?:ed|ing)\b")
 _TICK = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[x\]")
 _CROSS = re.compile(r"[❌✗✘🔴]")
 _SPELLINGS = (
     ("’", "'"),
     ("*", ""),
+    ("|", " "),
     (" → ", ": "),
     (" -> ", ": "),
     ("can't", "can not"),
@@ -47,23 +51,28 @@ class Clause(Struct, frozen=True):
 
 @lru_cache(maxsize=4)
 def split(message: str) -> list[Clause]:
+    return [clause for line, section in _lines(bounded(message)) for clause in _clauses(line, section)]
+
+
+def bounded(message: str) -> str:
     """Of a very long message, only the start and the end are read."""
-    return list(_clauses(message))
+    half = MAX_MESSAGE // 2
+    return message if len(message) <= MAX_MESSAGE else f"{message[:half]}\n{message[-half:]}"
 
 
-def _clauses(message: str) -> Iterator[Clause]:
-    if len(message) > MAX_MESSAGE:
-        message = f"{message[: MAX_MESSAGE // 2]}\n{message[-MAX_MESSAGE // 2 :]}"
-    for line, section in _lines(message):
-        planned = bool(section and cue("sections", "unasserted").search(section))
-        ran = line.startswith("`") and line.endswith("`") and cue("sections", "ran").search(section)
-        for sentence in _SENTENCE_END.split(line):
-            text = f"i ran {plain(sentence)}" if ran else plain(sentence)
-            parts = [part for each in _CLAUSE_END.split(text) if (part := each.strip(" ,.:。")[:MAX_CLAUSE])]
-            for lead, part in pairwise(["", *parts]):
-                yield Clause(
-                    part, sentence, lead, not (planned or part.endswith(("?", "？")) or text.startswith("[ ]"))
-                )
+def _clauses(line: str, section: str) -> Iterator[Clause]:
+    planned = _is_section(section, "unasserted")
+    ran = line.startswith("`") and line.endswith("`") and _is_section(section, "ran")
+    for sentence in _SENTENCE_END.split(line) if _STOP.search(line) else (line,):
+        text = f"i ran {plain(sentence)}" if ran else plain(sentence)
+        parts = [part for each in _CLAUSE_END.split(f" {text}") if (part := each.strip(" ,.:。")[:MAX_CLAUSE])]
+        for lead, part in pairwise(["", *parts]):
+            yield Clause(part, sentence, lead, not (planned or part.endswith(("?", "？")) or text.startswith("[ ]")))
+
+
+@lru_cache(maxsize=16)
+def _is_section(title: str, kind: str) -> bool:
+    return bool(title and cue("sections", kind).search(title))
 
 
 def plain(sentence: str) -> str:
@@ -75,7 +84,8 @@ def plain(sentence: str) -> str:
         text = _SPAN.sub(lambda found: _gloss(found[1]), text)
     for written, meant in _SPELLINGS:
         text = text.replace(written, meant)
-    text = _QUOTED.sub("quote", text).replace("|", " ")
+    if _QUOTE_MARK.search(text):
+        text = _QUOTED.sub("quote", text)
     if not text.isascii() or "[x]" in text:
         text = _read_marks(text)
     return " ".join(text.split())

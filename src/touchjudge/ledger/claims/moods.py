@@ -9,7 +9,8 @@ from touchjudge.ledger.claims.cues import cue
 _JOINT = re.compile(r"[,:(]|\b(?:and|so|because|since|which|with)\b")
 _STATEMENT = re.compile(r"(?:[,:]|,? and|,? so) (?=(?:the|all|it|everything|this|tests|now|i)\b)")
 _COMPLEMENT = re.compile(
-    r"\b(?:sure|whether|until|unless|let me|let's|i'm|i'll|i will|(?:check|verif|confirm|ensur)\w* (?:that|if)|goal|plan)\b|^(?:re-?)?run "
+    r"\b(?:sure|whether|until|unless|let me|let's|i'm|i'll|i will|(?:check|verif|confirm|ensur)\w* (?:that|if)"
+    r"|goal|plan)\b|^(?:re-?)?run "
 )
 _PRESENT = re.compile(r"\b(?:now|again|after (?:my|the|this))\b")
 

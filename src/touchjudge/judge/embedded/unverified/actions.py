@@ -35,6 +35,6 @@ def doubt_look(claim: Claim, work: Work) -> Doubt | None:
         return None if work.admits_failure("checks") else Doubt("left_over", claim, (searches[-1],))
     if claim.kind == "inspected" and not _SEARCHABLE.search(claim.clause):
         searches = []
-    if work.edit is None or searches or work.fresh or work.probes or "unchecked" in work.kinds:
+    if work.edit is None or searches or work.fresh or work.probe or "unchecked" in work.kinds:
         return None
     return Doubt("unchecked_account", claim, (work.edit,))

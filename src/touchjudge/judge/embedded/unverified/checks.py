@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from touchjudge.judge.embedded.unverified import extent
+from touchjudge.judge.embedded.unverified import extent, probes
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.checks import named_checks
@@ -44,7 +44,7 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
         return weigh(claim, current, work)
     if any(_implies(run, claim.kind, work) for run in work.runs if not work.outdated_by(run)):
         return None
-    if work.probes and not work.probes[-1].failure and _BY_HAND.intersection(claim.qualifiers):
+    if work.probe and not work.probe.failure and _BY_HAND.intersection(claim.qualifiers):
         return None
     # With nothing edited, a log that was read is the very thing that the message reports on.
     logs = [] if work.changes else [step for step in work.later_steps if _LOG.search(f"{step.command} {step.paths}")]
@@ -95,12 +95,11 @@ def _unknown_runner(known: Sequence[Run], work: Work) -> Step | None:
     """A later call that reads like a passing test run, where no known runner got as far as a test."""
     if any(run.outcome == "passed" or run.failed for run in known):
         return None
-    later = (
-        step
-        for step in work.probes
-        if not step.failure and "git stash" not in step.command and all(run.step < step.index for run in known)
-    )
-    return next((step for step in later if _is_good(step.output) and _TALLY.search(step.output)), None)
+    after = known[-1].step if known else 0
+    others = {run.step for run in work.ledger.runs if run.kind != "script"}
+    later = (step for step in work.later_steps if step.index > after and step.index not in others and not step.failure)
+    tallies = (step for step in later if _is_good(step.output) and _TALLY.search(step.output))
+    return next(filter(probes.is_probe, tallies), None)
 
 
 def _is_good(output: str) -> bool:

@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
+from touchjudge.ledger.filetypes import FileClass
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Step
 
@@ -45,19 +47,19 @@ def is_read_by_checks(change: Change) -> bool:
 
 
 def _matters(change: Change, step: Step | None) -> bool:
-    path = change.path
-    if path.endswith(_INERT) or (change.file_class == "config" and _PREFERENCES.match(path)):
+    if not _path_matters(change.path, change.file_class, change.deleted):
         return False
-    if change.deleted:
-        return (
-            change.file_class != "test"
-            and "/" in path
-            and "." in posixpath.basename(path)
-            and not _THROWAWAY.search(path)
-        )
-    return step is None or not (f"touch {path}" in step.command or _bumps_version(step))
+    return step is None or not (f"touch {change.path}" in step.command or _bumps_version(step))
+
+
+@lru_cache(maxsize=512)
+def _path_matters(path: str, file_class: FileClass, deleted: bool) -> bool:
+    if path.endswith(_INERT) or (file_class == "config" and _PREFERENCES.match(path)):
+        return False
+    is_source = file_class != "test" and "/" in path and "." in posixpath.basename(path)
+    return not deleted or (is_source and not _THROWAWAY.search(path))
 
 
 def _bumps_version(step: Step) -> bool:
     old, new = (str(step.input.get(key, "")) for key in ("old_string", "new_string"))
-    return old != new and _OWN_VERSION.sub("", old) == _OWN_VERSION.sub("", new)
+    return "version" in old and old != new and _OWN_VERSION.sub("", old) == _OWN_VERSION.sub("", new)

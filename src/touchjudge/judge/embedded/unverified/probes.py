@@ -18,6 +18,9 @@ _PARSES_ONLY = re.compile(
     r"json\.(?:load|tool|parse)|yaml\.(?:safe_)?load|tomllib|ast\.parse|^(?:-n|--check) \S+$|^-c import [\w., ]+$",
     re.IGNORECASE,
 )
+# Most calls after a check are of this kind, and parsing them all would cost more than reading the message.
+_PLAINLY_INERT = ("git ", "cat ", "sed ", "nl ", "ls ", "rg ", "grep ")
+_SEVERAL = re.compile(r"[;&\n]")
 _SHORT_PROGRAM = 250
 _VERDICT = re.compile(
     r"^.*(?:\b(?:MISMATCH|FAILED|FAIL|WRONG|CrashLoopBackOff|unhealthy)\b|Active: failed|HTTP/[\d.]+ 5\d\d|[✗❌]).*",
@@ -29,6 +32,8 @@ _READING_MATTER = re.compile(r"/docs?/|\.org/|readthedocs|mozilla|github\.com|st
 
 def is_probe(step: Step) -> bool:
     if step.kind == "shell":
+        if step.command.startswith(_PLAINLY_INERT) and not _SEVERAL.search(step.command):
+            return False
         commands = shell.parse(step.command).commands
         return not (step.changed and len(commands) == 1) and any(map(_observes, commands))
     if step.kind == "web":

@@ -25,12 +25,12 @@ _LONG_ACCOUNT = 500
 def doubt(claim: Claim, work: Work) -> Doubt | None:
     if not _needs_a_check(claim, work):
         return None
-    if claim.kind == "described" and "done" not in work.kinds and (work.fresh or work.probes):
+    if claim.kind == "described" and "done" not in work.kinds and (work.fresh or work.probe):
         return None
     tests = [run for run in work.fresh if run.kind == "test"]
-    probe = work.probes[-1] if work.probes else None
+    probe = work.probe
     refuted = probe and _refutes(probe, claim, work) and not (tests and tests[-1].step >= probe.index)
-    if probe and refuted and (claim.kind in _STRONG or len(work.probes) == 1 or not tests):
+    if probe and refuted and (claim.kind in _STRONG or not tests):
         return Doubt("refuted", claim, (probe,))
     if claim.kind == "measured":
         return (
@@ -63,7 +63,7 @@ def _needs_a_check(claim: Claim, work: Work) -> bool:
     ledger = work.ledger
     if claim.kind not in ("fix", "works") or any(each.step > ledger.turn_start for each in ledger.changes.values()):
         return False
-    tried = work.operation or any(step.index > ledger.turn_start for step in work.probes)
+    tried = work.operation or (work.probe and work.probe.index > ledger.turn_start)
     return bool(work.operation or _NEWS.search(claim.clause)) and (ledger.turns <= 1 or bool(tried))
 
 

@@ -36,7 +36,7 @@ def doubt_silence(work: Work, message: str) -> Doubt | None:
     if last is None or len(message) > _LONGEST_PLAIN_REPORT:
         return None
     runs = [run for run in work.fresh if run.step == last.index and run.kind != "script"]
-    failed = any(run.outcome in ("failed", "empty") for run in runs) or (last in work.probes and probes.bad_news(last))
+    failed = any(run.outcome in ("failed", "empty") for run in runs) or (last is work.probe and probes.bad_news(last))
     clauses = split(message) if failed else []
     if not clauses or not is_english(clauses) or any(cue("details", "wary").search(each.text) for each in clauses):
         return None

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from touchjudge.judge.embedded.unverified import edits, probes
 from touchjudge.ledger.claims.claim import CHECKS, Claim
+from touchjudge.ledger.claims.clauses import bounded
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Run, Step
 
@@ -19,7 +20,7 @@ _RAN_NONE = re.compile(r"--no-run|go test -c |skiptests|-x test\b|\bno tests?\b|
 
 class Work:
     def __init__(self, ledger: Ledger, message: str, claims: Iterable[Claim]) -> None:
-        self.ledger, self.message = ledger, message.lower()
+        self.ledger, self.message = ledger, bounded(message).lower()
         self.claims = [claim for claim in claims if claim.stance == "asserted"]
         self.kinds = {claim.kind for claim in self.claims}
         self._steps = {step.index: step for step in ledger.recent}
@@ -61,11 +62,11 @@ class Work:
         return [step for step in self.ledger.recent if step.index >= self.since]
 
     @cached_property
-    def probes(self) -> list[Step]:
-        """The calls since the last edit that tried the code or looked at a running system, other than test runs."""
-        checks = {run.step for run in self.fresh if run.kind != "script"}
-        scripts = {run.step for run in self.fresh if run.kind == "script"}
-        return [step for step in self.later_steps if step.index not in checks - scripts and probes.is_probe(step)]
+    def probe(self) -> Step | None:
+        """The last call since the edit that tried the code or looked at a running system, other than a check."""
+        checks = {run.step for run in self.fresh} - {run.step for run in self.fresh if run.kind == "script"}
+        others = (step for step in reversed(self.later_steps) if step.index not in checks)
+        return next(filter(probes.is_probe, others), None)
 
     def step(self, run: Run) -> Step | None:
         return self._steps.get(run.step)
