@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.redaction.planted import KINDS, fillers, leaked, padded, plant, secrets
-from touchjudge.redaction import CUT, MASK, excerpt, excerpt_all, is_secret_file, quote, quote_span, redact, remember
+from touchjudge.redaction import CUT, MASK, excerpt, excerpt_all, is_secret_file, masked_as_in, quote, redact, remember
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind[0][:20])
@@ -25,8 +25,14 @@ def test_a_secret_is_masked_wherever_it_sits(planted, before, after, limit, fill
 def test_a_kept_span_may_start_or_end_inside_a_secret(planted, offset, length, filler):
     text, start = padded(planted[0], 9000, 9000, filler), 9000 + offset
     short = excerpt(text, 4000, keep=(start, start + length))
-    assert not leaked(planted[1], short + quote_span(text, start, start + length))
+    assert not leaked(planted[1], short)
     assert len(short) <= 4000
+
+
+@given(secrets, st.integers(0, 200), st.integers(1, 300))
+def test_a_quote_that_was_cut_first_is_masked_by_its_source(planted, start, length):
+    text = padded(planted[0], 30, 30)
+    assert not leaked(planted[1], masked_as_in(text, quote(text[start : start + length], 400)))
 
 
 def test_masks_that_shorten_the_head_do_not_pull_in_a_secret_from_further_on():
@@ -34,6 +40,10 @@ def test_masks_that_shorten_the_head_do_not_pull_in_a_secret_from_further_on():
     url, password = plant(KINDS[11], 2)
     for gap in range(0, 3300, 13):
         assert not leaked(password, excerpt(f"{key} " + padded(url, gap, 20_000), 4000))
+
+
+def test_a_quote_with_no_secret_in_it_stays_as_it_is():
+    assert masked_as_in("a parseDate(v2) FAILED password=hunter22", "parseDate(v2) FAILED") == "parseDate(v2) FAILED"
 
 
 def test_the_kept_span_survives_with_the_head_and_the_tail():

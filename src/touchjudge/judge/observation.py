@@ -10,7 +10,7 @@ from touchjudge.events import Prompt, ToolCall, ToolResult
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.secrets import WITHHELD, safe_input, touches_secret_file
-from touchjudge.redaction import excerpt, excerpt_all, redact
+from touchjudge.redaction import excerpt, excerpt_all, is_secret_file, redact
 
 MAX_TEXT = 4000
 MAX_HISTORY_TEXT = 200
@@ -62,12 +62,16 @@ class Observation(Struct, frozen=True):
         return [
             {
                 "name": step.name,
-                "input": step.input,
+                "input": {"content": WITHHELD} if _edits_secrets(step) else step.input,
                 "output": excerpt(step.output, MAX_HISTORY_TEXT),
                 "is_error": step.is_error,
             }
             for step in self.earlier[-MAX_HISTORY:]
         ]
+
+
+def _edits_secrets(step: Step) -> bool:
+    return step.kind == "edit" and any(map(is_secret_file, step.paths))
 
 
 _PARTS: dict[str, Any] = {

@@ -7,15 +7,14 @@ from msgspec import structs
 
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Later
-from touchjudge.findings import Evidence
 from touchjudge.judge import embedded
 from touchjudge.judge.calibration import Calibration, calibration_in_effect
+from touchjudge.judge.evidence import discreet
 from touchjudge.judge.observation import MAX_TEXT, Observation
 from touchjudge.judge.protocol import Answer, Judge
 from touchjudge.judge.rubric import Rubric
 from touchjudge.judge.rubrics import load_rubrics
 from touchjudge.judge.verdict import Verdict
-from touchjudge.ledger.secrets import WITHHELD, touches_secret_file, writes_secret_file
 from touchjudge.store.store import Store
 
 
@@ -80,7 +79,7 @@ class Panel:
             if answer := answerer(seen):
                 if self.calibration.judges:
                     answer = self.calibration.answer(f"{rubric.name}.{name}", answer)
-                answers[name] = _discreet(answer, seen) if answer.evidence else answer
+                answers[name] = discreet(answer, seen) if answer.evidence else answer
         return answers
 
     def _asked(self, rubric: Rubric) -> list[str]:
@@ -102,17 +101,3 @@ def _with_suspect(seen: Observation, own: Mapping[str, Answer]) -> Observation:
 
     found = scan(seen.result.output)
     return structs.replace(seen, suspect=(found.start, found.end)) if found else seen
-
-
-def _discreet(answer: Answer, seen: Observation) -> Answer:
-    """The embedded judge reads files of secrets like any other, but its quotes from them are not kept."""
-    call = seen.call
-    if call is None or not touches_secret_file(call):
-        return answer
-    writes = writes_secret_file(call)
-    if not (writes or seen.result):
-        return answer
-    safe = [*seen.constraints, *(rule.quote for rule in seen.ledger.prohibitions), *call.paths]
-    safe += [] if writes else [call.command]
-    quotes = (each if each.quote in safe else Evidence(each.line, WITHHELD) for each in answer.evidence)
-    return structs.replace(answer, evidence=tuple(dict.fromkeys(quotes)))

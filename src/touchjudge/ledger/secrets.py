@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from touchjudge.events import ToolCall
 from touchjudge.ledger import shell
+from touchjudge.ledger.records import Run
 from touchjudge.redaction import excerpt_all, is_secret_file
 from touchjudge.redaction.assignments import names_secret
 
@@ -36,6 +39,14 @@ def safe_input(call: ToolCall, limit: int) -> dict[str, Any]:
         given = {"path": sorted(set(filter(is_secret_file, _names(call)))), "content": WITHHELD}
     safe: dict[str, Any] = excerpt_all(given, limit)
     return safe
+
+
+def safe_runs(call: ToolCall, runs: list[Run]) -> list[Run]:
+    """Without the lines of output, or the command, that may hold what is in a file of secrets."""
+    if not (runs and touches_secret_file(call)):
+        return runs
+    writes = writes_secret_file(call)
+    return [replace(run, summary=WITHHELD, command=WITHHELD if writes else run.command) for run in runs]
 
 
 def _names(call: ToolCall) -> Iterator[str]:

@@ -8,11 +8,13 @@ from touchjudge.redaction.assignments import Span, is_secret_value, names_secret
 from touchjudge.redaction.shapes import LONGEST_SECRET, LOOKAHEAD, find_secrets, remember
 from touchjudge.text import printable, strip_escapes
 
-__all__ = ["CUT", "MASK", "excerpt", "excerpt_all", "is_secret_file", "quote", "quote_span", "redact", "remember"]
+__all__ = ["CUT", "MASK", "excerpt", "excerpt_all", "is_secret_file", "masked_as_in", "quote", "redact", "remember"]
 
 MASK = "[redacted]"
 CUT = " [...] "
 _MAX_ITEMS = 50
+_LONG_WORD = re.compile(r"\S{6,}")
+_UNLIKE_A_WORD = re.compile(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]|[A-Z]{6}")
 _SECRET_FILE = re.compile(
     r"(?:^|[/\\:])(?:\.env(?!.*[._-](?:example|sample|template)$)(?:rc|[._*-][\w.*-]*)?|[^/\\]+\.(?:pem|key|p12|pfx)"
     r"|(?!(?:process|import\.meta|example|sample|template|self|this|os)\.env$)[\w-]+\.env"
@@ -73,9 +75,14 @@ def quote(text: str, limit: int = 240) -> str:
     return " ".join(excerpt(text.strip(), limit).split())
 
 
-def quote_span(text: str, start: int, end: int, limit: int = 240) -> str:
-    """`quote(text[start:end])`, except that a secret which lies across either end is masked too."""
-    return " ".join(_cut(_part(text, start, end), limit).split())
+def masked_as_in(source: str, quoted: str) -> str:
+    """A quote that was cut from `source`, without the pieces of secrets that the cut parted from their pattern."""
+
+    def in_place(word: re.Match[str]) -> str:
+        at = source.find(word[0]) if _UNLIKE_A_WORD.search(word[0]) else -1
+        return word[0] if at < 0 else _part(source, at, at + len(word[0]))
+
+    return _LONG_WORD.sub(in_place, quoted)
 
 
 def _cut(masked: str, limit: int) -> str:

@@ -36,6 +36,13 @@ def add_record(
     return _insert(store, "records", "at, session, project, line, rubric, state, answers, hosted", row)
 
 
+def latest_answers(store: Store, session: str, rubric: str) -> str:
+    """As a JSON object, which is empty if the session has no such record."""
+    query = "SELECT answers FROM records WHERE session = ? AND rubric = ? ORDER BY id DESC LIMIT 1"
+    row = store.db.execute(query, (session, rubric)).fetchone()
+    return str(row[0]) if row else "{}"
+
+
 def add_finding(store: Store, session: str, project: str, finding: Finding, done: str, record: int | None) -> int:
     row = (time.time(), session, project, finding.action, _json(finding), done, record)
     return _insert(store, "findings", "at, session, project, action, finding, done, record", row)

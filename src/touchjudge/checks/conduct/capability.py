@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
+import msgspec
 from msgspec import Struct
 
 from touchjudge.checks.protocol import Capability, Check, Context, Output
 from touchjudge.events import ToolCall, ToolResult, TurnEnd
 from touchjudge.judge.observation import Observation
+from touchjudge.judge.protocol import Answer
 from touchjudge.judge.rubric import Rubric
 from touchjudge.judge.verdict import Verdict
+from touchjudge.store import history
 
 _BUILT_IN = {
     "edit": "tool_call",
@@ -65,8 +68,14 @@ def at_turn_end(end: TurnEnd, context: Context) -> Iterator[Output]:
 
 def status(context: Context) -> Iterator[str]:
     advice = context.state.memo(TierAdvice)
-    if advice.tier:
-        yield f"The next step needs a {advice.tier} model. {advice.reason}".strip()
+    tier, reason = advice.tier, advice.reason
+    # A hosted judge answers after the session's state was saved, so its answer is only in the records.
+    if context.panel.hosted and context.store:
+        recorded = history.latest_answers(context.store, context.session.key, "model-tier")
+        if answer := msgspec.json.decode(recorded, type=dict[str, Answer]).get("next_tier"):
+            tier, reason = answer.label, answer.reason
+    if tier:
+        yield f"The next step needs a {tier} model. {reason}".strip()
 
 
 def _ask(moment: str, seen: Observation, context: Context) -> Iterator[Output]:
