@@ -4,14 +4,14 @@ from tests.vault.vaults import put
 from touchjudge import Vault
 
 NOTES = {
-    "webhooks": "# Webhook retries\n\nThe payment provider sends a webhook again after 30 s. Reuse the idempotency key, or "
+    "webhooks": "# Webhook retries\n\nThe provider sends a webhook again after 30 s. Reuse the idempotency key, or "
     "the customer is charged twice.",
-    "pooling": "We run pgbouncer in transaction mode, so prepared statements fail in staging. Set prepare_threshold=None.",
+    "pooling": "We run pgbouncer in transaction mode, so prepared statements fail in staging. Turn them off.",
     "deploy": "# Deploying\n\nTag the commit, wait for the image, then run make rollout. Never on a Friday.",
     "flaky": "# Flaky date tests\n\ntest_invoice_total fails near midnight UTC. Freeze the clock with time-machine.",
     "loader": "parseConfigFile swallows YAML errors and returns an empty dict, so a typo looks like a missing setting.",
     "packages": "The frontend uses pnpm. Running npm install there corrupts the lockfile.",
-    "yedek": "# Veritabanı yedeği\n\nYedekler her gece üçte alınır ve otuz gün saklanır. Geri yüklemeyi ayda bir deneriz.",
+    "yedek": "# Veritabanı yedeği\n\nYedekler her gece üçte alınır ve otuz gün saklanır. Ayda bir deneriz.",
     "cache": "缓存失效策略：订单写入之后立即删除缓存，过期时间是五分钟。",
     "logs": "Журналы сервера хранятся четырнадцать дней, затем удаляются.",
     "timezone": "タイムゾーンは必ずUTCで保存し、表示するときに変換する。",
@@ -82,3 +82,10 @@ def test_a_hit_has_the_fitting_passage_with_secrets_masked(root):
     (hit,) = Vault(root).recall("How do I log in to the registry mirror?")
     assert hit.id == "n1"
     assert "registry mirror takes token=[redacted]" in hit.text
+
+
+def test_the_one_fitting_passage_of_a_long_note_is_found(root):
+    days = [f"## Day {number}\n\n" + "The registry was slow again. " * 15 for number in range(200)]
+    days[150] += "Its mirror lost the certificate."
+    put(root, "log.md", "\n\n".join(days))
+    assert Vault(root).recall("registry mirror certificates")[0].text.startswith("## Day 150")

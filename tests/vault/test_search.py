@@ -179,6 +179,13 @@ def test_indexing_that_runs_out_of_time_keeps_its_progress(root):
     assert len(recall.recall(root, "zebra crossing", seconds=0)) == 3
 
 
+def test_search_works_where_the_cache_cannot_be_written(root, home):
+    put(root, "a.md", "zebra")
+    put(home, ".cache", "a file in the folder's place")
+    Index(root).sync(full=True)
+    assert found(root, "zebra") == ["a.md"]
+
+
 def test_a_missing_vault_is_named(home):
     with pytest.raises(InputError, match="nowhere: the vault is not a folder"):
         Vault(home / "nowhere")

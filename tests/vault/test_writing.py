@@ -73,7 +73,8 @@ def test_a_receipt_is_in_beyins_format_and_can_be_repeated(root):
     assert written.path == f"receipts/{hashlib.sha256(b'e1').hexdigest()}.md"
     created = read_note(root, written.path).field("created_at")
     assert (root / written.path).read_text("utf-8") == (
-        '---\n{\n  "kind": "receipt",\n  "event_id": "e1",\n  "harness": "manual",\n  "refs": [\n    "notes/ı.md"\n  ],\n'
+        '---\n{\n  "kind": "receipt",\n  "event_id": "e1",\n  "harness": "manual",\n'
+        '  "refs": [\n    "notes/ı.md"\n  ],\n'
         f'  "visibility": "internal",\n  "created_at": "{created}",\n  "session": "s1",\n  "client": "pi"\n}}\n---\n'
         "Done.\nLearned: none\n"
     )

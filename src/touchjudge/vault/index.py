@@ -5,7 +5,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -48,51 +48,39 @@ class Index:
         self.root = root
         self.path = paths.cache_folder() / "vaults" / f"{layout.vault_key(root)}.sqlite3"
 
-    def read(self, query: Callable[[sqlite3.Connection], T], seconds: float | None = None) -> T:
+    def read(
+        self, query: Callable[[sqlite3.Connection], T], seconds: float | None = None, *, afresh: bool = False
+    ) -> T:
         """Catch up with the files, then run `query`. A damaged index is built again."""
         deadline = float("inf") if seconds is None else time.monotonic() + seconds
         files, projects = layout.searchable_files(self.root), layout.projects(self.root)
 
-        def attempt() -> T:
-            with closing(self._open()) as db:
+        def attempt(file: Path | None) -> T:
+            with closing(_open(file)) as db:
                 self._catch_up(db, files, projects, deadline)
                 return query(db)
 
         try:
             with self._lock(-1 if seconds is None else seconds):
-                try:
-                    return attempt()
-                except sqlite3.DatabaseError:
-                    self._discard()
-                    return attempt()
+                with suppress(sqlite3.DatabaseError):
+                    if not afresh:
+                        return attempt(self.path)
+                self._discard()
+                return attempt(self.path)
         except Timeout as error:
             raise IndexNotReadyError from error
+        except (OSError, sqlite3.OperationalError):
+            # An agent's sandbox or a full disk can keep us from the cache folder. That should cost only time.
+            return attempt(None)
 
     def sync(self, *, full: bool = False) -> None:
         """Unlike a search, this also looks for damage in the parts of the index that it does not need."""
-        with self._lock(-1):
-            if full:
-                self._discard()
-        self.read(lambda db: db.execute("INSERT INTO terms (terms) VALUES ('integrity-check')").close())
+        self.read(lambda db: db.execute("INSERT INTO terms (terms) VALUES ('integrity-check')").close(), afresh=full)
 
     def _lock(self, seconds: float) -> FileLock:
         """One process at a time uses the index, so a rebuild never pulls it from under another."""
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         return FileLock(self.path.with_suffix(".lock"), timeout=seconds, mode=0o600)
-
-    def _open(self) -> sqlite3.Connection:
-        os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-        db = sqlite3.connect(self.path, isolation_level=None)
-        try:
-            db.execute("PRAGMA synchronous = NORMAL")
-            if db.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
-                # On an index in another format this fails as damage does, with the same cure.
-                db.execute("PRAGMA journal_mode = WAL")
-                db.executescript(_SCHEMA)
-        except sqlite3.DatabaseError:
-            db.close()
-            raise
-        return db
 
     def _discard(self) -> None:
         for suffix in ("-wal", "-shm", ""):
@@ -126,6 +114,24 @@ class Index:
         totals = "SELECT ?, count(*), coalesce(avg(size), 0) FROM notes WHERE own_hidden = ''"
         db.execute(f"UPDATE summary SET (listing, notes, mean_size) = ({totals})", (listing,))
         db.execute("COMMIT")
+
+
+def _open(file: Path | None) -> sqlite3.Connection:
+    """With no file, the index is in memory."""
+    if file:
+        os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
+    db = sqlite3.connect(file or ":memory:", isolation_level=None)
+    try:
+        # Safe if a process is killed. A power cut can damage the file, which then is built again.
+        db.execute("PRAGMA synchronous = OFF")
+        if db.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
+            # On an index in another format this fails as damage does, with the same cure.
+            db.execute("PRAGMA journal_mode = WAL")
+            db.executescript(_SCHEMA)
+    except sqlite3.DatabaseError:
+        db.close()
+        raise
+    return db
 
 
 def _forget(db: sqlite3.Connection, path: str) -> None:

@@ -1,5 +1,6 @@
 """Ranking notes for a query: FTS5 picks candidates, and each is then scored whole and by its best passage."""
 
+import heapq
 import math
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,7 @@ CANDIDATES = 24
 # FTS5 scores every note that holds a word, so in a large vault only the rarer words pick candidates.
 MAX_POSTINGS = 4000
 PASSAGE_TERMS = 60
+SCORED_PASSAGES = 30
 K1, NOTE_B, PASSAGE_B = 1.0, 0.5, 0.3
 PARTIAL, HEADING, PAIR, PASSAGE = 0.4, 1.5, 0.5, 1.2
 
@@ -122,7 +124,7 @@ class _Scorer:
         named, whole = self._counts(heading, self.weights), self._counts(body, self.weights)
         pairs = [pair for pair, needle in self.pairs.items() if needle in body or needle in heading]
         scored = []
-        for number, terms in enumerate(body.split("\n")):
+        for number, terms in self._shortlist(body.split("\n"), list(whole)):
             counts = _joined(self._counts(terms, whole), named)
             near = [pair for pair in pairs if self.pairs[pair] in terms or self.pairs[pair] in heading]
             score = self._bm25(counts, terms.count(" ") / PASSAGE_TERMS, PASSAGE_B)
@@ -132,6 +134,18 @@ class _Scorer:
         score = self._bm25(_joined(whole, named), body.count(" ") / self.mean_size, NOTE_B) + PASSAGE * scored[0].score
         exact = [word for word, count in named.items() if count >= 1]
         return Candidate(path, sha256, id, title, project, exact, score, scored[:3])
+
+    def _shortlist(self, passages: list[str], words: list[Word]) -> list[tuple[int, str]]:
+        """Of a long note, the passages that hold most of the rarest words."""
+        if len(passages) <= SCORED_PASSAGES:
+            return list(enumerate(passages))
+        promise = [0.0] * len(passages)
+        for word in words[:8]:
+            for needle in [*self.needles[word], *([f" {word.prefix}"] if word.prefix else [])]:
+                for number in [number for number, terms in enumerate(passages) if needle in terms]:
+                    promise[number] += self.weights[word]
+        best = heapq.nlargest(SCORED_PASSAGES, range(len(passages)), key=promise.__getitem__)
+        return [(number, passages[number]) for number in best]
 
     def _counts(self, terms: str, words: Iterable[Word]) -> dict[Word, float]:
         counts: dict[Word, float] = {}

@@ -18,6 +18,7 @@ MIN_STRENGTH = 0.8
 MIN_SHARED = 1.5
 MIN_SHARE_OF_BEST = 0.5
 MIN_COVERAGE_ALONE = 0.7
+FEW_NOTES = 3
 NAMED_BONUS = 0.75
 # Rarity is reckoned as if the vault had this many more notes, so that it means something from the first one.
 UNSEEN_NOTES = 20
@@ -50,7 +51,11 @@ def recall(root: Path, prompt: str, project: str | None = None, seconds: float |
         (candidate, fitting)
         for candidate in ranking.candidates[: 2 * RECALLED_NOTES]
         if candidate.score >= MIN_SHARE_OF_BEST * ranking.candidates[0].score
-        and (fitting := [passage for passage in candidate.passages if _is_about(weights, candidate, passage)])
+        and (
+            fitting := [
+                passage for passage in candidate.passages if _is_about(weights, ranking.frequency, candidate, passage)
+            ]
+        )
     ][:RECALLED_NOTES]
     return list(_hits(root, ((each, fitting[at]) for at in (0, 1) for each, fitting in worthy if at < len(fitting))))
 
@@ -63,14 +68,16 @@ def _weights(ranking: Ranking) -> dict[Word, float]:
     }
 
 
-def _is_about(weights: dict[Word, float], candidate: Candidate, passage: Passage) -> bool:
+def _is_about(weights: dict[Word, float], frequency: dict[Word, int], candidate: Candidate, passage: Passage) -> bool:
     """The longer a prompt, the more words it shares with any passage by chance, so the more it has to share."""
     matched = {word: min(count, 1) for word, count in passage.counts.items()}
     total, evidence = sum(weights.values()), sum(weights[word] * share for word, share in matched.items())
     named = [word for word in candidate.named if word.weight > 0.5]
     shared = sum(word.weight * share for word, share in matched.items()) + NAMED_BONUS * len(named)
     if shared < MIN_SHARED:
-        return evidence >= MIN_COVERAGE_ALONE * total and any(word.weight * matched[word] > 0.5 for word in matched)
+        # One word is enough if it is nearly all of the prompt, and few notes hold it.
+        telling = [word for word in matched if word.weight * matched[word] > 0.5 and frequency[word] <= FEW_NOTES]
+        return bool(telling) and evidence >= MIN_COVERAGE_ALONE * total
     evidence += NAMED_BONUS * sum(weights[word] for word in named)
     evidence += sum(min(weights[first], weights[second]) for first, second in passage.pairs) / 2
     return evidence >= MIN_STRENGTH * math.sqrt(total)

@@ -20,6 +20,7 @@ from touchjudge.text import plural
 from touchjudge.vault import catalogue, layout
 from touchjudge.vault.index import IndexNotReadyError
 from touchjudge.vault.recall import Hit, recall
+from touchjudge.vault.remote import holds_back
 
 # In bytes, so that a few Chinese characters are enough.
 SHORTEST_PROMPT = 12
@@ -44,7 +45,7 @@ def handle(event: Event, context: Context) -> Iterator[Output]:
         case _ if place.silent or (place.in_vault and not context.settings.memory.include_vault):
             return
         case SessionStart() if place.vault.is_dir():
-            yield Later(partial(_warm_up, place.vault))
+            yield Later(partial(_warm_up, place.vault, gate=context.panel.hosted is not None))
         case Prompt(text) if is_users(event) and len(text.strip().encode(errors="replace")) >= SHORTEST_PROMPT:
             if hook := beyin_hook(context, place.vault, place.in_vault):
                 yield Tell(f"recall is left to beyin, which {hook} runs.", once="memory-beyin")
@@ -117,7 +118,9 @@ def _unmarked(text: str) -> str:
     return text.replace(MARK, MARK.strip("[]"))
 
 
-def _warm_up(vault: Path) -> list[Output]:
-    """Build the index and load the stemmer, so that a prompt waits for neither."""
+def _warm_up(vault: Path, *, gate: bool = False) -> list[Output]:
+    """Build the index, load the stemmer and read the private notes, so that no hook waits for them."""
     recall(vault, "warming")
+    if gate:
+        holds_back(vault, "")
     return []
