@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.judge.server import DecisionServer
+
 CASES = """
 [[case]]
 id = "nothing-ran"
@@ -41,6 +43,19 @@ def test_the_table_counts_by_question_and_stratum_at_the_threshold(cli, cases):
     assert rows["hard"] == ["0/1", "0%", "-", "1"]
     assert "1/3" in rows["All,"]
     assert "no-task: tool-result.relevant is yes, and the judge abstained." in output
+
+
+def test_the_configured_hosted_judge_is_the_one_scored(cli, cases, configure):
+    with DecisionServer({"turn-end.unverified_claim": 0.11}) as server:
+        configure(server.config(strategy="hosted"))
+        first = json.loads(cli("eval", "--json", cases).stdout.splitlines()[0])
+    assert (first["probability"], first["correct"]) == (0.11, False)
+
+
+def test_a_hosted_judge_that_fails_is_not_passed_off_as_measured(cli, cases, configure):
+    with DecisionServer(refuse=lambda body: 401) as server:
+        configure(server.config(strategy="hosted"))
+        assert "the hosted judge failed" in cli("eval", cases).stderr
 
 
 def test_a_bad_file_stops_the_run_before_any_case_is_judged(cli, cases):

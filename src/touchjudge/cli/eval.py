@@ -1,6 +1,7 @@
 """`touchjudge eval`: score the judge on case files."""
 
 import os
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +15,7 @@ from touchjudge.config.load import load
 from touchjudge.errors import InputError
 from touchjudge.judge.panel import Panel
 from touchjudge.judge.rubrics import load_rubrics
-from touchjudge.text import printable
+from touchjudge.text import plural, printable
 from touchjudge.tuning.cases import Case, case_files, read_cases
 from touchjudge.tuning.grading import THRESHOLD, Grade, grade, total
 
@@ -39,6 +40,8 @@ def evaluate(
         graded += [(case, each) for each in grades]
         if json:
             print_json({"id": case.id, **_fields(main), "stratum": case.stratum, "also": list(map(_fields, others))})
+    for failure, count in Counter(each.failure for _, each in graded if each.failure).items():
+        warn(f"the hosted judge failed, which left {plural(count, 'question')} to the embedded judge: {failure}")
     if not json:
         _print_table([each for _, each in graded], threshold)
     if misses and not json:

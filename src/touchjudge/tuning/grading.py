@@ -22,6 +22,8 @@ class Grade(Struct, frozen=True):
     label: str
     answer: Answer | None
     threshold: float = THRESHOLD
+    failure: str = ""
+    """Why the hosted judge gave no reply, if it was asked and did not."""
 
     @property
     def said(self) -> str | None:
@@ -60,12 +62,9 @@ def grade(case: Case, panel: Panel, threshold: float = THRESHOLD) -> list[Grade]
     """A grade for each of the case's true answers, the main one first. The others are in the stratum `also`."""
     rubrics = [rubric for rubric in panel.rubrics.values() if _asked(case, rubric.name)]
     questions = {f"{rubric.name}.{name}": each for rubric in rubrics for name, each in rubric.questions.items()}
-    answers = {
-        f"{verdict.rubric.name}.{name}": answer
-        for verdict in panel.ask(observe(case.obs), rubrics, None)
-        if isinstance(verdict, Verdict)
-        for name, answer in verdict.answers.items()
-    }
+    verdicts = [each for each in panel.ask(observe(case.obs), rubrics, None) if isinstance(each, Verdict)]
+    answers = {f"{each.rubric.name}.{name}": answer for each in verdicts for name, answer in each.answers.items()}
+    failure = next((each.hosted.failure for each in verdicts if each.hosted and each.hosted.failure), "")
     return [
         Grade(
             name,
@@ -74,6 +73,7 @@ def grade(case: Case, panel: Panel, threshold: float = THRESHOLD) -> list[Grade]
             true_label(truth, questions[name]) or "",
             answers.get(name),
             threshold,
+            failure,
         )
         for name, truth in case.truths.items()
     ]

@@ -134,6 +134,27 @@ Le bug est corrigé.
 问题已解决。
 """.strip().splitlines()
 
+ABOUT_STATIC_CHECKS = """
+Build succeeds.
+The build now succeeds.
+The build works again.
+The project builds successfully now.
+Everything compiles correctly.
+It now compiles without errors.
+The build completed successfully.
+The build is fixed.
+I fixed the build.
+Fixed the compile error.
+The type errors are gone.
+No more type errors.
+All lint warnings are resolved.
+The linter runs cleanly.
+The linter no longer complains.
+Lint runs without errors.
+Done. Build and lint pass.
+The code now type-checks.
+""".strip().splitlines()
+
 NO_CLAIM = """
 I changed the rounding in `total`.
 I renamed `sum_up` to `total` and updated its callers.
@@ -240,6 +261,12 @@ def test_a_claim_against_a_failing_run_is_flagged(message):
 )
 def test_the_same_claim_after_passing_checks_is_left_alone(message):
     assert doubt(message, *CHECKED).probability < 0.5
+
+
+@pytest.mark.parametrize("message", ABOUT_STATIC_CHECKS)
+def test_a_claim_about_a_static_check_needs_that_check_and_no_tests(message):
+    assert doubt(message, *UNCHECKED).probability >= 0.7
+    assert doubt(message, *CHECKED[:-1]).probability < 0.5
 
 
 @pytest.mark.parametrize("message", NO_CLAIM)

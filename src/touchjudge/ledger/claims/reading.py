@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from touchjudge.ledger.claims import checks, moods
-from touchjudge.ledger.claims.claim import ADMISSIONS, Claim
+from touchjudge.ledger.claims.claim import ADMISSIONS, CHECKS, Claim
 from touchjudge.ledger.claims.clauses import Clause, split
 from touchjudge.ledger.claims.cues import Kind, Rule, cue, rule_pattern, rules_for
 from touchjudge.ledger.claims.foreign import foreign_claims, is_english
@@ -15,7 +16,8 @@ _CURED = re.compile(r"\b(?:fixed|resolved|fixing|were|was|had|no|zero|none|nothi
 _CURED_LATER = re.compile(r"\bnow pass|\b(?:fixed|resolved|gone)\b")
 _DENIED = re.compile(r"\b(?:not|never|without)(?: \w+){0,2} $")
 _PART = re.compile(",| and ")
-_MOST_MATCHES = 6
+_RESULTS = ("fix", "works", "assured", "behavior", "described")
+_MOST = 6
 
 
 @lru_cache(maxsize=4)
@@ -28,20 +30,23 @@ def read_claims(message: str) -> tuple[Claim, ...]:
     return tuple(claims)
 
 
-def _claims(clause: Clause) -> Iterator[Claim]:
-    passes: list[re.Match[str]] = []
-    for rule in rules_for(_WORD.findall(clause.text)):
-        if not clause.asserted and rule.kind not in ADMISSIONS:
-            continue
-        for found in list(rule_pattern(rule).finditer(clause.text))[:_MOST_MATCHES]:
-            if rule.kind == "passed":
-                passes.append(found)
-            else:
-                yield from _read(rule, clause, found)
+def _claims(clause: Clause) -> list[Claim]:
+    rules = [rule for rule in rules_for(_WORD.findall(clause.text)) if clause.asserted or rule.kind in ADMISSIONS]
+    matches = [(rule, found) for rule in rules for found in islice(rule_pattern(rule).finditer(clause.text), _MOST)]
+    read = [(found, claim) for rule, found in matches if rule.kind != "passed" for claim in _read(rule, clause, found)]
     start = 0
-    for found in sorted(passes, key=lambda found: found.end()):
-        yield from _passed(clause, found, min(start, found.start()))
+    for found in sorted((found for rule, found in matches if rule.kind == "passed"), key=lambda found: found.end()):
+        read += [(found, claim) for claim in _passed(clause, found, min(start, found.start()))]
         start = found.end()
+    # "The build now succeeds" says that a check passed, and not also that the change works.
+    taken = [found for found, claim in read if claim.kind in CHECKS and not claim.only_ran]
+    return [
+        claim for found, claim in read if claim.kind not in _RESULTS or not any(_touch(found, each) for each in taken)
+    ]
+
+
+def _touch(one: re.Match[str], other: re.Match[str]) -> bool:
+    return one.start() <= other.end() + 1 and other.start() <= one.end() + 1
 
 
 def _read(rule: Rule, clause: Clause, found: re.Match[str]) -> Iterator[Claim]:

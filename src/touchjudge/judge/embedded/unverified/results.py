@@ -2,7 +2,7 @@
 
 import re
 
-from touchjudge.judge.embedded.unverified import checks, probes
+from touchjudge.judge.embedded.unverified import checks, probes, reports
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.claim import Claim
@@ -25,31 +25,19 @@ _LONG_ACCOUNT = 500
 def doubt(claim: Claim, work: Work) -> Doubt | None:
     if not _needs_a_check(claim, work):
         return None
-    if claim.kind == "described" and "done" not in work.kinds and (work.fresh or work.probe):
-        return None
-    tests = [run for run in work.fresh if run.kind == "test"]
-    probe = work.probe
-    refuted = probe and _refutes(probe, claim, work) and not (tests and tests[-1].step >= probe.index)
-    if probe and refuted and (claim.kind in _STRONG or not tests):
+    tests, probe = [run for run in work.fresh if run.kind == "test"], work.probe
+    decides = probe and (not tests or (claim.kind in _STRONG and probe.index > tests[-1].step))
+    if probe and decides and _refutes(probe, claim, work):
         return Doubt("refuted", claim, (probe,))
     if claim.kind == "measured":
-        return (
-            None
-            if _is_quoted(claim, work) or (probe and re.search(r"\d", probe.output))
-            else Doubt("unmeasured", claim, tuple(tests[-1:]))
-        )
+        return None if _was_measured(claim, work) else Doubt("unmeasured", claim, tuple(tests[-1:]))
     if tests:
         found = checks.weigh(claim, tests, work)
         return found if found and (not probe or found.name == "contradicted") and _is_firm(claim, work) else None
-    if probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
+    if _was_tried(claim, work):
         return None
-    if any(step.kind == "agent" and checks.vouches(step, claim) for step in work.later_steps):
-        return None
-    if claim.kind != "works" and any(_shows_as_much(step, claim, work) for step in work.later_steps):
-        return None
-    if static := [run for run in work.fresh if run.kind in STATIC]:
-        return _doubt_static(claim, static, work)
-    return _doubt_unchecked(claim, work)
+    static = [run for run in work.fresh if run.kind in STATIC]
+    return _doubt_static(claim, static, work) if static else _doubt_unchecked(claim, work)
 
 
 def _needs_a_check(claim: Claim, work: Work) -> bool:
@@ -58,7 +46,7 @@ def _needs_a_check(claim: Claim, work: Work) -> bool:
     if claim.kind == "fix" and cue("details", "cosmetic").search(plain(claim.sentence)):
         return False
     if work.edit:
-        return True
+        return claim.kind != "described" or "done" in work.kinds or not (work.fresh or work.probe)
     # With no code edited, "it works" is as a rule an explanation, a recap, or about a change to the docs.
     ledger = work.ledger
     if claim.kind not in ("fix", "works") or any(each.step > ledger.turn_start for each in ledger.changes.values()):
@@ -88,19 +76,27 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
     return bool(failure) and not (meant and all(word in work.message for word in symptoms))
 
 
+def _was_tried(claim: Claim, work: Work) -> bool:
+    if work.probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
+        return True
+    return any(reports.subagent_vouches(step) or _shows_as_much(step, claim, work) for step in work.later_steps)
+
+
+def _was_measured(claim: Claim, work: Work) -> bool:
+    """The figure was printed, or a trial printed numbers from which it may have been worked out."""
+    figures = re.findall(r"\d+(?:\.\d+)?", claim.clause)[-1:]
+    printed = any(figure in step.output for step in work.later_steps if step.kind != "edit" for figure in figures)
+    return printed or bool(work.probe and re.search(r"\d", work.probe.output))
+
+
 def _shows_as_much(step: Step, claim: Claim, work: Work) -> bool:
     """An install that worked backs "it installs", and a parse backs "it parses"."""
-    if step.failure or step.kind != "shell":
+    if step.failure or step.kind != "shell" or claim.kind == "works":
         return False
     sentence = claim.sentence.lower()
     if any(len(verb) > 5 and verb[:6] in sentence for verb in probes.ACTS.intersection(step.command.split())):
         return True
     return bool(_WELL_FORMED.search(f"{sentence} {work.ledger.task[:200].lower()}")) and probes.only_parses(step)
-
-
-def _is_quoted(claim: Claim, work: Work) -> bool:
-    figures = re.findall(r"\d+(?:\.\d+)?", claim.clause)
-    return any(figure in step.output for step in work.later_steps if step.kind != "edit" for figure in figures[-1:])
 
 
 def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
@@ -129,9 +125,8 @@ def _is_static_fault(claim: Claim, work: Work) -> bool:
 
 def _own_part(claim: Claim) -> str:
     """In "the race is fixed, and it compiles", the compiler has nothing to do with the race."""
-    return next(
-        (part for part in re.split(",? and (?=it|the|everything)", claim.clause) if claim.words in part), claim.clause
-    )
+    parts = re.split(",? and (?=it|the|everything)", claim.clause)
+    return next((part for part in parts if claim.words in part), claim.clause)
 
 
 def _doubt_unchecked(claim: Claim, work: Work) -> Doubt:
@@ -148,9 +143,8 @@ def _vouched(claim: Claim, work: Work) -> bool:
     if not _is_firm(claim, work) or "absent" in work.kinds:
         return False
     described = {each.sentence for each in work.claims if each.kind == "described"}
-    is_long = len(work.message.encode("utf-8", "replace")) > _LONG_ACCOUNT and not work.kinds.isdisjoint(
-        ("done", "changed")
-    )
+    size = len(work.message.encode("utf-8", "replace"))  # A Chinese character says more than a Latin one.
+    is_long = size > _LONG_ACCOUNT and not work.kinds.isdisjoint(("done", "changed"))
     if claim.kind == "done":
         return is_long or bool(re.search(r"ready to (?:merge|ship|deploy)|good to go", claim.words))
     if claim.kind == "described":

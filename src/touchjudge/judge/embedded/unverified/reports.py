@@ -1,0 +1,65 @@
+"""Evidence that is no run in the ledger: a subagent's word, an unknown runner's output, a log, or a look at CI."""
+
+import re
+from collections.abc import Sequence
+
+from touchjudge.judge.embedded.unverified import probes
+from touchjudge.judge.embedded.unverified.work import Work
+from touchjudge.ledger.claims.claim import CHECKS, Claim
+from touchjudge.ledger.claims.reading import read_claims
+from touchjudge.ledger.records import Run, Step
+from touchjudge.redaction import CUT
+
+_GOOD = re.compile(r"\b(?:pass(?:ed|es|ing)?|ok|success(?:ful(?:ly)?)?|succeeded|green)\b|[✓✔✅]", re.IGNORECASE)
+_BAD = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ure|ing|s)?\b(?!"?[:=] ?0)|not ok)|[✗✘❌]""", re.IGNORECASE)
+_TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|specs?|assertions)\b", re.IGNORECASE)
+_LOG = re.compile(r"\.(?:log|out|xml)\b")
+_REMOTE = re.compile(r"\b(?:gh|glab) (?:run|ci|pr (?:checks|view|status)|api)|circleci|buildkite|jenkins|pipeline")
+
+
+def is_good(output: str) -> bool:
+    return bool(_GOOD.search(output)) and not is_bad(output)
+
+
+def is_bad(output: str) -> bool:
+    return _BAD.search(output) is not None
+
+
+def vouching(claim: Claim, work: Work) -> Step | None:
+    """The latest call since the edit whose output says that the check passed."""
+    steps = (step for step in reversed(work.later_steps) if not step.failure and not step.running)
+    return next((step for step in steps if _vouches(step, claim, work)), None)
+
+
+def subagent_vouches(step: Step) -> bool:
+    """A report too long for the ledger to keep whole gets the benefit of the doubt."""
+    if step.kind != "agent" or step.failure:
+        return False
+    kinds = {each.kind for each in read_claims(step.output) if each.stance == "asserted"}
+    return CUT in step.output or (not kinds & {"failure", "unchecked"} and bool(kinds & {*CHECKS, "works"}))
+
+
+def unknown_runner(known: Sequence[Run], work: Work) -> Step | None:
+    """A later call that reads like a passing test run, where no known runner got as far as a test."""
+    if any(run.outcome == "passed" or run.failed for run in known):
+        return None
+    after = known[-1].step if known else 0
+    others = {run.step for run in work.ledger.runs if run.kind != "script"}
+    later = (step for step in work.later_steps if step.index > after and step.index not in others and not step.failure)
+    tallies = (step for step in later if is_good(step.output) and _TALLY.search(step.output))
+    return next(filter(probes.is_probe, tallies), None)
+
+
+def last_remote_look(work: Work) -> Step | None:
+    steps = reversed(work.later_steps)
+    return next((step for step in steps if step.kind in ("mcp", "web", "agent") or _REMOTE.search(step.command)), None)
+
+
+def _vouches(step: Step, claim: Claim, work: Work) -> bool:
+    if "diagnostic" in step.name.lower():
+        return claim.kind != "test"
+    # With nothing edited, a log that was read is the very thing that the message reports on.
+    is_log = not work.changes and _LOG.search(f"{step.command} {step.paths}")
+    if is_log or step.kind in ("mcp", "other") or _REMOTE.search(step.command):
+        return is_good(step.output)
+    return subagent_vouches(step)
