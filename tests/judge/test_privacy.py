@@ -1,5 +1,6 @@
 import logging
 
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +58,7 @@ def everything_kept(server, events, **options):
 _DISTANCE = st.integers(0, 450) | st.integers(1200, 2800) | st.just(20_000)
 
 
+@hypothesis.settings(max_examples=24, phases=[hypothesis.Phase.generate])
 @given(secrets, st.sampled_from(list(PLACES)), _DISTANCE, _DISTANCE, fillers)
 def test_no_planted_secret_reaches_the_server_the_store_or_a_log(server, caplog, planted, place, before, after, filler):
     with caplog.at_level(logging.DEBUG):

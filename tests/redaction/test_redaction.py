@@ -141,8 +141,9 @@ def test_data_is_masked_by_its_keys_at_any_depth():
 
 
 def test_the_judges_own_key_is_masked_whatever_its_shape():
+    assert MASK not in quote("it is shapeless0words0only.")
     remember("shapeless0words0only")
-    assert redact("it is shapeless0words0only.") == f"it is {MASK}."
+    assert quote("it is shapeless0words0only.") == f"it is {MASK}."
 
 
 @pytest.mark.parametrize(

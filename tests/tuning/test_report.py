@@ -24,7 +24,7 @@ def test_the_figures_are_those_worked_out_by_hand(cli):
     assert (sweep[0.4], sweep[0.7], sweep[0.9]) == ((2 / 3, 1), (0.5, 0.5), (1, 0.5))
     text = cli("report").stdout
     assert "4 labels on 5 records. That is too few" in text
-    assert "50% of 2 (9% to 91%)" in text or "50% of 2 (10% to 90%)" in text
+    assert "50% of 2 (9% to 91%)" in text
 
 
 def test_one_label_measures_both_the_hosted_answer_and_the_one_it_replaced(cli):

@@ -1,11 +1,12 @@
 """Masking secrets. They are always looked for before text is cut, so that no cut hides one from its pattern."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from touchjudge.redaction.assignments import Span, is_secret_value, names_secret
-from touchjudge.redaction.shapes import LONGEST_SECRET, LOOKAHEAD, find_secrets, remember
+from touchjudge.redaction.shapes import LONGEST_SECRET, LOOKAHEAD, find_secrets, own_keys, remember
 from touchjudge.text import printable, strip_escapes
 
 __all__ = ["CUT", "MASK", "excerpt", "excerpt_all", "is_secret_file", "masked_as_in", "quote", "redact", "remember"]
@@ -13,6 +14,7 @@ __all__ = ["CUT", "MASK", "excerpt", "excerpt_all", "is_secret_file", "masked_as
 MASK = "[redacted]"
 CUT = " [...] "
 _MAX_ITEMS = 50
+_SHORT = 200
 _LONG_WORD = re.compile(r"\S{6,}")
 _UNLIKE_A_WORD = re.compile(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]|[A-Z]{6}")
 _SECRET_FILE = re.compile(
@@ -37,6 +39,8 @@ def excerpt(text: str, limit: int, keep: Span | None = None) -> str:
 
     The part at the offsets `keep` survives too, and may take up to half of the room.
     """
+    if len(text) <= min(limit, _SHORT):
+        return _cut(_short(text, own_keys()), limit)
     if keep is not None and len(text) > limit:
         middle = _part(text, keep[0], min(keep[1], keep[0] + limit // 2))[: limit // 2]
         around = limit - len(middle) - 2 * len(CUT)
@@ -83,6 +87,12 @@ def masked_as_in(source: str, quoted: str) -> str:
         return word[0] if at < 0 else _part(source, at, at + len(word[0]))
 
     return _LONG_WORD.sub(in_place, quoted)
+
+
+@lru_cache(maxsize=4096)
+def _short(text: str, keys: frozenset[str]) -> str:
+    """Argument names and paths come again and again. A newly remembered key makes for new entries."""
+    return redact(printable(text))
 
 
 def _cut(masked: str, limit: int) -> str:

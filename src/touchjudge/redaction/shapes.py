@@ -40,7 +40,7 @@ _SHAPES = {
     ".env": r"(?<![\w.])\.env(?:\.(?!example|sample|template)\w{1,20}){0,3}[:-](?:\d{1,9}[:-])?[\w ]{1,80}=([^\n]+)",
 }
 _BASE64 = string.ascii_letters + string.digits + "+/="
-_own_keys: set[str] = set()
+_own_keys: frozenset[str] = frozenset()
 
 
 def remember(key: str) -> None:
@@ -48,6 +48,10 @@ def remember(key: str) -> None:
     global _own_keys
     if len(key) >= 12 and key not in _own_keys:
         _own_keys = _own_keys | {key}
+
+
+def own_keys() -> frozenset[str]:
+    return _own_keys
 
 
 def find_secrets(text: str) -> list[Span]:

@@ -114,4 +114,4 @@ def _wilson(hits: int, count: int) -> tuple[float, float] | None:
     if not count:
         return None
     centre, spread = hits + _Z**2 / 2, _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4)
-    return round(max(0, centre - spread) / (count + _Z**2), 3), round(min(1, (centre + spread) / (count + _Z**2)), 3)
+    return max(0, centre - spread) / (count + _Z**2), min(1, (centre + spread) / (count + _Z**2))

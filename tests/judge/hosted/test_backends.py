@@ -207,6 +207,12 @@ def test_nothing_is_sent_without_a_usable_key(key, said):
     assert (server.requests, health.describe(Store(), chosen, environment).problem) == ([], True)
 
 
+def test_doctor_names_a_misspelt_question():
+    with DecisionServer() as server:
+        lines, problem = health.describe(Store(), settings(server.settings(always=["relevant", "edit", "next-tier"])))
+    assert (problem, [line.split()[2] for line in lines if "judge.always" in line]) == (True, ["'next-tier',"])
+
+
 def test_a_server_by_url_never_gets_a_providers_key():
     with DecisionServer() as server:
         Gate(settings(server.settings()), {"TYPESAFE_API_KEY": KEY}, Store()).ask(STATE, QUESTIONS)

@@ -11,6 +11,7 @@ from touchjudge.judge import breaker
 from touchjudge.judge.calibration import calibration_file, read_calibration
 from touchjudge.judge.hosted.endpoint import endpoint_of
 from touchjudge.judge.hosted.keys import find_key, missing
+from touchjudge.judge.rubrics import load_rubrics
 from touchjudge.store import spending
 from touchjudge.store.store import Store
 from touchjudge.text import plural
@@ -39,12 +40,19 @@ def _hosted(store: Store, settings: JudgeSettings, environment: Mapping[str, str
         yield f"It cannot be asked: {lack}. The embedded judge answers alone.", True
     elif key:
         yield f"The key comes from {key.source}.", False
+    for name in sorted(set(settings.always) - _question_names()):
+        yield f"judge.always lists {name!r}, which is no rubric or question. `touchjudge rubrics` lists them.", True
     state = breaker.read(store, endpoint.name)
     if state.pause:
         yield f"It is {state.pause}. `touchjudge judge test` tries it now.", True
     elif state.failures:
         dead = state.failures >= breaker.FAILURES_TO_TRIP
         yield f"The last {plural(state.failures, 'request')} failed: {state.reason}", dead
+
+
+def _question_names() -> set[str]:
+    pairs = [(rubric.name, name) for rubric in load_rubrics().by_name.values() for name in rubric.questions]
+    return {spelling for pair in pairs for spelling in (*pair, ".".join(pair))}
 
 
 def _spending(store: Store, settings: JudgeSettings) -> Iterator[_Remark]:
