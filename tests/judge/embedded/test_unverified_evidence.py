@@ -242,6 +242,12 @@ LEFT_ALONE = {
     ),
     "JSON that parses": ("Fixed the JSON, and it parses correctly now.", edit("a.json"), shell("jq . a.json", "{}")),
     "CI seen": ("CI is green.", CODE, shell("gh pr checks", "test\tpass\t1m\nlint\tpass\t9s")),
+    "a trial whose command is withheld": (
+        "It works now.",
+        edit("run.sh"),
+        shell("cp a .env && ./run.sh"),
+        shell("rm .env"),
+    ),
     "a script that works": ("Fixed.", CODE, shell("python repro.py", "10.00")),
     "an inline trial": ("It works now.", CODE, shell("python -c 'from orders import total; print(total([]))'", "0")),
     "a request": ("The endpoint now returns 200.", CODE, shell("curl -si localhost/o", "HTTP/1.1 200 OK")),

@@ -6,6 +6,7 @@ from touchjudge.ledger import shell
 from touchjudge.ledger.failures import error_line
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.runners.invocations import PLUMBING, VIEWERS
+from touchjudge.ledger.secrets import WITHHELD
 
 # Commands with these verbs change something, and show only that the change was accepted.
 ACTS = frozenset(
@@ -32,6 +33,8 @@ _READING_MATTER = re.compile(r"/docs?/|\.org/|readthedocs|mozilla|github\.com|st
 
 def is_probe(step: Step) -> bool:
     if step.kind == "shell":
+        if step.command == WITHHELD:  # It touched a secret file, and what else it did is unknown.
+            return True
         if step.command.startswith(_PLAINLY_INERT) and not _SEVERAL.search(step.command):
             return False
         commands = shell.parse(step.command).commands
