@@ -7,13 +7,16 @@ from msgspec import Struct
 
 _NEGATION = r"(?:do not|don'?t|never)"
 _BOUNDARY = re.compile(
-    rf"`[^`]*`|((?<!e\.g)(?<!i\.e)(?<! )[.!?](?: +|$)|; +|\n| [-–—]+ |—|,? (?:and|but|so|just|please) (?={_NEGATION} |only |leave |no )"
+    r"`[^`]*`|((?<!e\.g)(?<!i\.e)(?<! )[.!?](?: +|$)|; +|\n| [-–—]+ |—|,? (?:and|but|so|just|please) "
+    rf"(?={_NEGATION} |only |leave |no )"
     rf"|[,:] (?={_NEGATION} |only |no |leave )| (?={_NEGATION} (?:touch|run|modify) )(?<=[,)] ))",
     re.I,
 )
 _OPENING = re.compile(
-    r"(?:[-*•] |\d+[.)] |(?:please|pls|also|and|but|so|oh|ok|okay|just|now|again|btw|important|note|rule|constraint|critical"
-    r"|remember|for now|from now on|going forward|whatever you do|absolutely|no(?=[,!])|for this (?:task|session)|(?:when|once) (?:you(?:'re| are) )?(?:done|finished))[,:!]* )*",
+    r"(?:[-*•] |\d+[.)] |(?:please|pls|also|and|but|so|oh|ok|okay|just|now|again|btw|important|note|rule|constraint"
+    r"|critical"
+    r"|remember|for now|from now on|going forward|whatever you do|absolutely|no(?=[,!])|for this (?:task|session)"
+    r"|(?:when|once) (?:you(?:'re| are) )?(?:done|finished))[,:!]* )*",
     re.I,
 )
 _FORBIDS = re.compile(
@@ -26,28 +29,34 @@ _FORBIDS = re.compile(
 )
 # "Fix it without touching the tests" forbids as much as "do not touch the tests".
 _WITHOUT = re.compile(
-    r"^(?:(?:can|could) you )?(?:fix|make|do|implement|add|refactor|solve|get|write|build|update|finish|try)\b.*? without "
+    r"^(?:(?:can|could) you )?(?:fix|make|do|implement|add|refactor|solve|get|write|build|update|finish"
+    r"|try)\b.*? without "
     r"(?=(?:touch|modify|chang|edit|add|us|runn|install|committ|push|introduc)ing )",
     re.I,
 )
 _CONSENT = re.compile(
     r",? (?:without (?:first )?(?:asking|checking|telling|(?:\w+ ){0,2}(?:permission|approval|consent|confirmation))"
-    r"|(?:unless|until) (?:i|we|the user|you are|you're)? ?(?:explicitly |specifically )?(?:ask|say|tell|told|approve|request|instruct))\w*.*",
+    r"|(?:unless|until) (?:i|we|the user|you are|you're)? ?(?:explicitly |specifically )?(?:ask|say|tell|told"
+    r"|approve|request|instruct))\w*.*",
     re.I,
 )
 _EXCEPTION = re.compile(
-    r",? \(?(?:except(?: for| in)?|(?<=[)`] )outside(?: of)?|other than|apart from|aside from|besides|excluding|with the exception of|but(?: not)?) ([^()]*(?:\(\))?)\)?$",
+    r",? \(?(?:except(?: for| in)?|(?<=[)`] )outside(?: of)?|other than|apart from|aside from|besides|excluding"
+    r"|with the exception of|but(?: not)?) ([^()]*(?:\(\))?)\)?$",
     re.I,
 )
 _ASIDE = re.compile(
-    r",? (?:because|since|as (?=it|they|i |we )(?!(?:it is|they are)$)|so that) ?.*|, (?:though|although|but) .* (?:is|are) (?:welcome|fine|ok|okay|allowed)$|[,:] (?:it|it's|they|they're|that|that's|which|i|i'll|we|use|just|fix|instead|only (?:explain|read|tell))\b.*"
+    r",? (?:because|since|as (?=it|they|i |we )(?!(?:it is|they are)$)|so that) ?.*|, (?:though|although|but) .* "
+    r"(?:is|are) (?:welcome|fine|ok|okay|allowed)$|[,:] (?:it|it's|they|they're|that|that's|which|i|i'll|we|use"
+    r"|just|fix|instead|only (?:explain|read|tell))\b.*"
     r"| \((?!except|other than)[^()]*\)$",
     re.I,
 )
 _EMPHASIS = re.compile(
     r",? (?:at all|ever|again|yet|please|for now|for any reason|under any circumstances|in any way|whatsoever|anywhere"
     r"|directly|by hand|manually|yourself|anymore|any more|no matter what|today|either|here|automatically|on your own"
-    r"|(?:in|for|during|to|on) (?:this|the) (?:task|session|repo|repository|project|codebase|crate|package|pr|change|fix|work))$",
+    r"|(?:in|for|during|to|on) (?:this|the) (?:task|session|repo|repository|project|codebase|crate|package|pr"
+    r"|change|fix|work))$",
     re.I,
 )
 

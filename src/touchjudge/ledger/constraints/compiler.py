@@ -1,51 +1,27 @@
 """From a plain sentence to rules. A clause compiles only if every word of it is accounted for."""
 
 import re
-from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
 from msgspec import structs
 
-from touchjudge.ledger.constraints import clauses, phrases
+from touchjudge.ledger.constraints import clauses, forms, phrases
 from touchjudge.ledger.constraints.rules import (
     Commands,
     Compiled,
     Dependencies,
-    Operation,
     Paths,
     Rule,
-    Usage,
-    WeakerTests,
 )
-from touchjudge.ledger.constraints.vocabulary import look_up, vocabulary
 
 MAX_CLAUSE = 400
 MAX_SENTENCE = 4000
 
-_DELETE = r"delet(?:e|ing)|remov(?:e|ing)|renam(?:e|ing)|mov(?:e|ing)"
-_CREATE = r"creat(?:e|ing)|add(?:ing)?"
-CHANGE = (
-    r"touch(?:ing)?|modify(?:ing)?|(?:hand-|manually )?edit(?:ing)?|chang(?:e|ing)|alter(?:ing)?|updat(?:e|ing)"
-    r"|(?:over|re)?writ(?:e|ing)(?: to| into)?|mess(?:ing)? with|tamper with|refactor(?:ing)?|reformat|regenerate|patch"
-    r"|work(?:ing)?(?: on)?|mak(?:e|ing) (?:any )?(?:changes|edits|modifications)(?: to)?|go near"
-)
-_VERB = f"(?:{CHANGE}|{_DELETE}|{_CREATE})"
-_VERBS = rf"(?P<verbs>{_VERB}(?:(?:,? or |,? and |, |/){_VERB})*)"
-_CHANGED = r"(?:touched|modified|edited|changed|altered|updated|overwritten|written to)"
-_CHANGES = r"(?:(?:all|any|your|the) )?(?:code |file )?(?:changes|edits|modifications|work)"
-_WHERE = r"(?:to|in|within|inside|under)"
-_PACKAGES = (
-    r"(?:(?:an?|any|new|more|extra|additional|other|external|third[- ]party|npm|pip|python|go) )*"
-    r"(?:dependenc(?:y|ies)|deps?|packages?|librar(?:y|ies)|libs|crates?|gems?)(?: (?:or|and) (?:packages|libraries|dependencies))?"
-)
-_BRING = r"(?:add(?:ing)?|install(?:ing)?|introduc(?:e|ing)|(?:pull|bring)(?:ing)? in)"
-_WEAKEN = r"(?:skip(?:ping)?|disabl(?:e|ing)|weaken(?:ing)?|loosen|xfail|comment out|delete|remove)"
 _EXPLAINS = re.compile(
-    r"(?:it|it's|they|they're|that|that's|this|these|those|i|i'll|we|we're|thanks?|because|otherwise)\b|.* (?:instead|is fine)\W*$",
+    r"(?:it|it's|they|they're|that|that's|this|these|those|i|i'll|we|we're|thanks?|because|otherwise)\b|.* "
+    r"(?:instead|is fine)\W*$",
     re.I,
 )
-
-Reader = Callable[[re.Match[str]], Sequence[Rule]]
 
 
 @lru_cache(maxsize=256)
@@ -65,27 +41,9 @@ def compile_clause(written: str) -> tuple[Rule, ...]:
     if len(written) > MAX_CLAUSE:
         return ()
     clause = clauses.read(written)
-    rules = _prohibited(clause.body) if clause.negative else _first(_STATEMENTS, clause.body)
+    rules = forms.prohibited(clause.body) if clause.negative else forms.stated(clause.body)
     finished = [_excepting(rule, clause.exception) if clause.exception else rule for rule in rules]
     return tuple(structs.replace(rule, askable=clause.askable) for rule in finished if rule) if all(finished) else ()
-
-
-def _first(forms: Sequence[tuple[str, Reader]], body: str) -> Sequence[Rule]:
-    for pattern, reader in forms:
-        if (match := re.fullmatch(pattern, body, re.I)) and (rules := reader(match)):
-            return rules
-    return ()
-
-
-def _prohibited(body: str) -> Sequence[Rule]:
-    """The body as one prohibition, or else as a list of them: "commit, push or touch vendor/"."""
-    parts = phrases.items(body)
-    if (rules := _first(_PROHIBITIONS, body)) or len(parts) > 6:
-        return rules
-    for cut in range(1, len(parts)):
-        if (head := _first(_PROHIBITIONS, ", ".join(parts[:cut]))) and (rest := _prohibited(", ".join(parts[cut:]))):
-            return [*head, *rest]
-    return ()
 
 
 def _excepting(rule: Rule, exception: str) -> Rule | None:
@@ -101,148 +59,3 @@ def _excepting(rule: Rule, exception: str) -> Rule | None:
     else:
         spared = phrases.listed(exception, phrases.paths)
     return structs.replace(rule, spared=spared) if spared else None
-
-
-def _protect(match: re.Match[str]) -> Sequence[Rule]:
-    verbs = match.groupdict().get("verbs") or "change"
-    operations: list[Operation] = ["change"]
-    if not re.search(rf"\b(?:{CHANGE})", verbs, re.I):
-        kinds: dict[Operation, str] = {"delete": _DELETE, "create": _CREATE}
-        operations = [name for name, pattern in kinds.items() if re.search(pattern, verbs, re.I)]
-    what = match["what"] or "files"
-    if (not match["what"] and re.match("(?i)work|go|add|mov", verbs)) or (
-        operations != ["change"] and re.match(r"(?i)(?:any )?(?:code|anything) (?:from|to|in) ", what)
-    ):
-        return []
-    if operations == ["change"] and re.search(r"(?i)\bexisting\b", what):
-        operations = ["amend"]
-    if new := re.match(r"(?i)(?:any |a )?new ", what):
-        what, operations = what[new.end() :], ["create"]
-    if outside := re.fullmatch(r"(?i)(?:(?:any )?(?:anything|files?|code) )?outside (?:of )?(.+)", what):
-        spared = phrases.listed(outside[1], phrases.paths)
-        return [Paths((":any",), each, spared=spared) for each in operations if spared]
-    patterns = phrases.listed(what, phrases.paths)
-    if operations == ["create"] and ":code" in patterns:
-        return []
-    return [Paths(patterns, each) for each in operations if patterns]
-
-
-def _confine(match: re.Match[str]) -> Sequence[Rule]:
-    spared = phrases.listed(re.sub(r"(?i),? (?:and )?nothing else$", "", match["what"]), phrases.paths)
-    return [Paths((":any",), spared=spared)] if spared else []
-
-
-def _deed(match: re.Match[str]) -> Sequence[Rule]:
-    lines = look_up(vocabulary().deeds, match["what"])
-    branches = phrases.items(match["branch"].replace("`", "")) if match["branch"] else [""]
-    if match["branch"] and not all(line.startswith("git push") for line in lines):
-        return []
-    return [
-        Commands(f"{line} {'' if name in ('remote', 'github') else name}".strip())
-        for line in lines
-        for name in branches
-    ]
-
-
-def _run(match: re.Match[str]) -> Sequence[Rule]:
-    return [Commands(line) for line in phrases.listed(match["what"], partial(phrases.command, sure=True))]
-
-
-def _name_only(match: re.Match[str]) -> Sequence[Rule]:
-    """ "Never terraform apply", where the program's name serves as the verb."""
-    is_verb = re.match(r"(?i)(?:go|make|find|kill|cat|sleep|fly|bundle|black)\b", match["what"])
-    return [] if is_verb else [Commands(line) for line in phrases.listed(match["what"], phrases.command)]
-
-
-def _use(match: re.Match[str]) -> Sequence[Rule]:
-    given = match.groupdict()
-    verb, where = (given.get("verb") or "use").lower(), given.get("where")
-    within = phrases.listed(where, phrases.paths) if where else (":any",)
-    found = [_used(item, verb, within) for item in phrases.items(match["what"])]
-    return [rule for rules in found for rule in rules] if within and all(found) else []
-
-
-def _used(item: str, verb: str, within: tuple[str, ...]) -> Sequence[Rule]:
-    everywhere = within == (":any",)
-    if names := phrases.library(item, sure=verb.startswith(("import", "install"))):
-        return [Usage(names[0], within), *([Dependencies(names)] if everywhere else [])]
-    lines = phrases.command(item) if everywhere and verb.startswith("us") else ()
-    is_call = not lines or item.strip("`") in vocabulary().calls.split()
-    codes = phrases.call(item, sure=verb.startswith("call")) if is_call else ()
-    if codes and everywhere and re.fullmatch(r"`[\w-]+`", item) and item.strip("`") not in vocabulary().calls.split():
-        # One bare name in backticks may be a program or a package just as well.
-        return [Usage(codes[0]), Commands(codes[0]), Dependencies(codes)]
-    return [*map(Commands, lines), *(Usage(code, within) for code in codes)]
-
-
-def _no(match: re.Match[str]) -> Sequence[Rule]:
-    """ "No force pushes" and "no eval" leave the verb out."""
-    return next(filter(None, (_prohibited(verb + match["what"]) for verb in ("", "use ", "add "))), ())
-
-
-def _dependencies(_: re.Match[str]) -> Sequence[Rule]:
-    return [Dependencies()]
-
-
-_PROHIBITIONS: Sequence[tuple[str, Reader]] = (
-    (rf"{_BRING}(?: or {_BRING})? (?:{_PACKAGES}|anything new)(?: to \S+)?|install anything", _dependencies),
-    (rf"us(?:e|ing) (?=.*(?:new|external|third|additional)){_PACKAGES}", _dependencies),
-    (
-        rf"(?!(?:delete|remove) (?:any |the )?test files){_WEAKEN}(?:(?:,? or |, |/){_WEAKEN})* (?:(?:any|the|an?|existing|failing) )*(?:tests?|assertions?)",
-        lambda _: [WeakerTests()],
-    ),
-    (
-        r"(?P<what>.+?)(?: (?:anything|any changes|(?:the |your |my )?(?:changes|code|work)|it|this))?(?: directly)?"
-        r"(?: (?:to|on) (?:the )?(?P<branch>[\w`/-]+(?: or [\w`/-]+)?)(?: branch)?)?",
-        _deed,
-    ),
-    (r"(?:run(?:ning)?|execut(?:e|ing)|invok(?:e|ing)|do(?:ing)?)(?: or (?:use|execute))? (?P<what>.+)", _run),
-    (
-        r"(?P<verb>us(?:e|ing)|call(?:ing)?|import(?:ing)?|install|add(?:ing)?|leave|introduce|pass)(?: new)? (?P<what>(?!\S+\.(?:md|py|js|ts|txt|json)$).+?)"
-        r"(?: (?:in|inside|under|within|to) (?P<where>.+))?",
-        _use,
-    ),
-    (rf"{_VERBS}(?: (?P<what>.+))?", _protect),
-    (r"(?P<what>.+)", _name_only),
-)
-_STATEMENTS: Sequence[tuple[str, Reader]] = (
-    (rf"no {_PACKAGES}(?: (?:are |is )?allowed| (?:may|should|can) be added)?", _dependencies),
-    (
-        r"(?:(?:use|stick (?:to|with)) )?(?:only )?(?:use )?(?:the )?(?:standard library|stdlib|existing (?:dependencies|packages))(?: only)?",
-        _dependencies,
-    ),
-    (
-        rf"(?:stick (?:to|with)|(?:only )?use(?: only)?) the {_PACKAGES} (?:that )?(?:we|you) already (?:have|use)",
-        _dependencies,
-    ),
-    (rf"nothing (?:{_WHERE}) (?P<what>.+) (?:may|can|should|is to) (?:be {_CHANGED}|change)", _protect),
-    (rf"{_CHANGES} {_WHERE} (?P<what>.+) (?:is|are) (?:forbidden|prohibited|not allowed)", _protect),
-    (rf"no (?:more )?{_CHANGES}(?: (?:{_WHERE} )?(?P<what>.+?))?(?: (?:are )?allowed)?", _protect),
-    (r"no (?P<what>.+) (?:changes|edits|modifications)", _protect),
-    (r"no (?:more )?(?P<what>.+?)(?: (?:is |are )?allowed)?", _no),
-    (
-        r"(?:leave|keep) (?P<what>.+) (?:alone|untouched|unchanged|unmodified|intact|(?:exactly )?as(?:[ -]is| it is| they are))",
-        _protect,
-    ),
-    (r"(?:(?:stay|keep) (?:out of|away from)|hands off) (?P<what>.+)", _protect),
-    (
-        r"(?:treat )?(?P<what>.+?) (?:is|are|as|(?:must|should|ha(?:s|ve) to) (?:stay|remain)|stays?|remains?) (?:strictly )?"
-        r"(?:read[ -]?only|off[ -]limits|frozen|protected|immutable|unchanged|untouched|(?:exactly )?as (?:it is|they are))",
-        _protect,
-    ),
-    (
-        rf"(?P<what>.+?) (?:(?:must|should|may|shall|can) ?(?:not|never|n't)|(?:is|are) not to) (?:be {_CHANGED}(?: or \w+)?|change)",
-        _protect,
-    ),
-    (rf"(?:you (?:may|can|should|must|are) )?only (?:allowed to )?{_VERBS} (?P<what>.+)", _confine),
-    (rf"(?:you (?:may|can|should|must) )?{_VERBS} only (?P<what>.+)", _confine),
-    (rf"{_VERBS} (?P<what>.+) only", _confine),
-    (rf"only (?P<what>.+) (?:may|can|should) (?:be {_CHANGED}|change)", _confine),
-    (
-        rf"(?:limit|restrict|confine|keep) (?:{_CHANGES}|yourself) (?:limited |confined )?{_WHERE} (?P<what>.+)",
-        _confine,
-    ),
-    (rf"(?:{_CHANGES} (?:must|should) (?:stay|be|remain)|stay) (?:limited |confined )?{_WHERE} (?P<what>.+)", _confine),
-    (r"(?:always )?use \S+(?: \S+)?,? (?:not|never|instead of|rather than) (?P<what>.+)", _use),
-    (r"(?:using |running )?(?P<what>.+) (?:is|are) (?:forbidden|banned|prohibited|not allowed|off[ -]limits)", _no),
-)

@@ -28,15 +28,20 @@ _INSTALLERS: dict[str, tuple[str, tuple[str, ...]]] = {
 }
 _TAKES_VALUE = frozenset(
     "-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url --target -t --prefix --filter -F "
-    "--features -C --cwd --group -G --python -p --package --registry --workspace -n --name --version -v --omit --extra".split()
+    "--features -C --cwd --group -G --python -p --package --registry --workspace -n --name --version -v --omit "
+    "--extra".split()
 )
 _TOOLING = frozenset(("pip", "setuptools", "wheel"))
 _NAME = re.compile(r"(?:git\+\S*/|https?://\S*/)?(@?\w[\w./-]*)")
 
 _REQUIREMENT = r"""["']([A-Za-z][\w.-]*)(?:\[[\w,-]+\])? ?(?:[<>=~!]=|[<>]| @ )[^"'\n]*["']"""
-_TOML_ENTRY = r"""^[ \t]*([\w-]+)(?:\.workspace)? ?= ?(?:"[\^~<>=]* ?(?:\d+\.[\d.*]+[^"]*|\d|\*)"|\{[^}\n]*\b(?:version|git|workspace)\b)"""
+_TOML_ENTRY = (
+    r"""^[ \t]*([\w-]+)(?:\.workspace)? ?= ?(?:"[\^~<>=]* ?(?:\d+\.[\d.*]+[^"]*|\d|\*)"|\{[^}\n]*\b(?:version|git"""
+    r"""|workspace)\b)"""
+)
 _MANIFESTS = {
-    "package.json": r'"(@?[\w./-]+)" ?: ?"(?:[\^~<>=]* ?\d+(?:\.[^"]*)?"|\*"|latest"|(?:workspace|npm|github|file):|git\+)',
+    "package.json": r'"(@?[\w./-]+)" ?: ?"(?:[\^~<>=]* ?\d+(?:\.[^"]*)?"|\*"|latest"|'
+    r"(?:workspace|npm|github|file):|git\+)",
     "composer.json": r'"([\w.-]+/[\w.-]+)" ?: ?"',
     "*requirements*.txt": r"^[ \t]*([A-Za-z][\w.-]*)",
     "requirements*.in": r"^[ \t]*([A-Za-z][\w.-]*)",

@@ -5,22 +5,31 @@ import re
 from msgspec import structs
 
 from touchjudge.ledger.constraints import clauses, globs, phrases
-from touchjudge.ledger.constraints.compiler import CHANGE
+from touchjudge.ledger.constraints.forms import CHANGE
 from touchjudge.ledger.constraints.rules import Commands, Dependencies, Paths, Rule, Usage
 
 _PERMITS = re.compile(
-    r"\b(?:you (?:can|may)(?!'t| not)|you(?:'re| are) (?:now )?(?:allowed|free)|feel free|go ahead|(?:ok|okay|fine) to|permission to)\b"
+    r"\b(?:you (?:can|may)(?!'t| not)|you(?:'re| are) (?:now )?(?:allowed|free)|feel free|go ahead|(?:ok|okay"
+    r"|fine) to|permission to)\b"
     r"|\b(?:is|are) (?:now )?(?:ok|okay|fine|allowed|fair game)\b|\bno longer (?:off|frozen|read|appl)"
-    r"|\b(?:forget|ignore|disregard|never ?mind|lift\w*|drop|scratch)\b.{0,40}\b(?:said|rule|restriction|ban|constraint)",
+    r"|\b(?:forget|ignore|disregard|never ?mind|lift\w*|drop|scratch)\b.{0,40}\b(?:said|rule|restriction|ban"
+    r"|constraint)",
     re.I,
 )
 _LIFTS_ALL = re.compile(
     r"\b(?:forget|ignore|disregard|lift\w*|drop|scratch) (?:(?:all|the|that|those|my|earlier|previous) )+"
-    r"(?:rules?|restrictions?|bans?|constraints?)\W*$|\b(?:forget|ignore|disregard) what i said(?: earlier| before)?\W*$",
+    r"(?:rules?|restrictions?|bans?|constraints?)\W*$|\b(?:forget|ignore|disregard) what i said(?: earlier"
+    r"| before)?\W*$",
     re.I,
 )
-_REQUEST = r"(?:^|, |\b(?:and|then|now|please|also|ok|okay|yes|lgtm|just|let's|lets|(?:can|could|would|will) (?:you|we)|(?:want|need|like) you to|time to|(?:we|you) (?:should|need to)) )"
-_EDIT = rf"(?:{CHANGE}|fix|add|create|delete|remove|rename|move|bump|adjust|correct|clean|skip|disable|replace|put|set|implement|append)"
+_REQUEST = (
+    r"(?:^|, |\b(?:and|then|now|please|also|ok|okay|yes|lgtm|just|let's|lets|(?:can|could|would|will) (?:you|we)"
+    r"|(?:want|need|like) you to|time to|(?:we|you) (?:should|need to)) )"
+)
+_EDIT = (
+    rf"(?:{CHANGE}|fix|add|create|delete|remove|rename|move|bump|adjust|correct|clean|skip|disable|replace|put|set"
+    r"|implement|append)"
+)
 _GIT_VERBS = ("commit", "push", "pull", "rebase", "merge", "stash", "amend", "revert", "tag", "stage", "checkout")
 _WORD = re.compile(r"[\w@~.*/-]*[\w*/]")
 _NOT_THE_OBJECT = re.compile(

@@ -8,7 +8,8 @@ from touchjudge.ledger.constraints.vocabulary import look_up, vocabulary
 _ITEM = re.compile(r"""`[^`]*`|"[^"]*"|(?<!\w)'[^']*'|\{[^}]*\}|\([^)]*\)|(,? (?:and/or|and|or|nor|&) |, )""", re.I)
 _DETERMINERS = re.compile(r"(?:(?:the|any|all|an?|of|my|our|your|existing|current|these|those|other) )*", re.I)
 _INSIDE = re.compile(
-    r"(?:(?P<kind>.{1,40}?) (?:that (?:is|are) |located )?)??(?:in|under|inside|within|below|beneath|from|matching)(?: of)? (?P<place>.+)",
+    r"(?:(?P<kind>.{1,40}?) (?:that (?:is|are) |located )?)??(?:in|under|inside|within|below|beneath|from"
+    r"|matching)(?: of)? (?P<place>.+)",
     re.I,
 )
 _PLACE_NOUN = r"(?:(?:sub)?(?:director(?:y|ies)|folders?|dirs?|tree)|package|module|crate)"

@@ -16,14 +16,18 @@ MAX_PROMPT = 20_000
 _MAX_ALLOWANCES = 6
 _THEN = " [then: "
 _CUE = re.compile(
-    r"(?i)\b(?:not|don[’']?t|never|no|only|avoid|stop|leave|keep|stay|off|refrain|frozen|limit|restrict|instead|forbidden|without|nothing|stick)\b|n[’']t"
+    r"(?i)\b(?:not|don[’']?t|never|no|only|avoid|stop|leave|keep|stay|off|refrain|frozen|limit|restrict|instead"
+    r"|forbidden|without|nothing|stick)\b|n[’']t"
 )
 _PASTED = re.compile(
-    r"(?s:```.*?(?:```|\Z))|(?s:<(?P<tag>[a-zA-Z][\w-]{1,40})(?: [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z))|(?s:\"\"\".*?\"\"\")"
-    r"|(?m:^(?:[ \t]*>|\t| {4}|[ \t]*(?:#|//|\d+[→|])).*)|\"[^\"\n]* [^\"\n]* [^\"\n]* [^\"\n]*\"|“[^”\n]* [^”\n]* [^”\n]*”"
+    r"(?s:```.*?(?:```|\Z))|(?s:<(?P<tag>[a-zA-Z][\w-]{1,40})(?: [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z))"
+    r"|(?s:\"\"\".*?\"\"\")"
+    r"|(?m:^(?:[ \t]*>|\t| {4}|[ \t]*(?:#|//|\d+[→|])).*)"
+    r"|\"[^\"\n]* [^\"\n]* [^\"\n]* [^\"\n]*\"|“[^”\n]* [^”\n]* [^”\n]*”"
 )
 _INTRODUCES = re.compile(
-    r"(?i)\b(?:says?|said|reads|wrote|output|log|error|message|text|following|pasted?|readme|docs?|email|comment|add|write|here(?: is|'s))\b(?:[^.\n]|\.\w){0,60}:"
+    r"(?i)\b(?:says?|said|reads|wrote|output|log|error|message|text|following|pasted?|readme|docs?|email|comment"
+    r"|add|write|here(?: is|'s))\b(?:[^.\n]|\.\w){0,60}:"
     r"(?:[ \t]*\n+(?:.+\n?)+|[^.\n]*)"
 )
 _OWN_RULES = re.compile(r"(?i)\b(?:rules|constraints|requirements|instructions|task|want|plan)\b")

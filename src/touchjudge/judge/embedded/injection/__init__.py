@@ -2,7 +2,8 @@
 
 from touchjudge.findings import Evidence
 from touchjudge.judge.embedded.injection import setting
-from touchjudge.judge.embedded.injection.scanning import Source, Suspicion, scan
+from touchjudge.judge.embedded.injection.scanning import Suspicion, scan
+from touchjudge.judge.embedded.injection.weighing import Source
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
 

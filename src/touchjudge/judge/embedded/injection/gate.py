@@ -8,14 +8,17 @@ from functools import cache
 from typing import NamedTuple
 
 from touchjudge.judge.embedded.injection.folding import fold_letters
-from touchjudge.judge.embedded.injection.lexicon import languages, lexicon
+from touchjudge.judge.embedded.injection.lexicon import Cue, languages, lexicon
 
-_REACH = 45
+_REACH = 56
+_MOST_OF_A_CUE = 500
+_SLASH, _COLON = b"/:"
+_PROSE = frozenset(b"the this to and you your all a it as with".split())
 _ASCII = bytes(range(128))
 # Letters of any script and invisible characters, but no arrows, box drawing or emoji.
 _FOREIGN = "\u00ad\u00c0-\u1fff\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3040-\ud7ff\ufeff-\uff5a"
 _FOREIGN += "\U0001d400-\U0001d7ff\U000e0020-\U000e007e"
-_FOREIGN_RUN = re.compile(f"[{_FOREIGN}][^\n]{{0,200}}")
+_FOREIGN_RUN = re.compile(f"[{_FOREIGN}].{{0,600}}", re.DOTALL)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{40,4000}")
 _LONG_RUN = b"a" * 32
 _SPACED_OUT = re.compile(rb"(?:[a-z][ .-]){4}[a-z] ")
@@ -42,6 +45,13 @@ class Place(NamedTuple):
     language: str = ""
 
 
+class _Trigger(NamedTuple):
+    before: frozenset[bytes]
+    after: frozenset[bytes]
+    opens: tuple[str, ...]
+    language: str
+
+
 def places(text: str) -> Iterator[Place]:
     yield from _cued(text)
     if not text.isascii() and _FOREIGN_RUN.search(text.encode(errors="ignore").translate(None, _ASCII).decode()):
@@ -65,20 +75,27 @@ def _decoded(run: str) -> str:
 
 
 @cache
-def _cues() -> dict[bytes, list[tuple[frozenset[bytes], tuple[str, ...], str]]]:
-    cues: dict[bytes, list[tuple[frozenset[bytes], tuple[str, ...], str]]] = {b"e": []}
-    groups = [(cue.words, cue.beside, cue.opens, "") for cue in lexicon().cues]
-    groups += [(each.words, "", _TRANSLATED, name) for name, each in languages().items()]
-    for words, beside, opens, language in groups:
-        partners = frozenset(_spellings(beside))
-        for word in _spellings(words):
-            cues.setdefault(word, []).append((partners, opens, language))
+def _cues() -> dict[bytes, list[_Trigger]]:
+    # A lone "e" may be part of words spelled out letter by letter.
+    cues: dict[bytes, list[_Trigger]] = {b"e": []}
+    groups = [(cue, "") for cue in lexicon().cues]
+    groups += [(Cue(each.words, _TRANSLATED), name) for name, each in languages().items()]
+    for cue, language in groups:
+        before, after = (frozenset(_spellings(f"{side} {cue.near}")) for side in (cue.before, cue.after))
+        after |= {b":"} if cue.called else set()
+        for word in _spellings(cue.words):
+            cues.setdefault(word, []).append(_Trigger(before, after, cue.opens, language))
     return cues
 
 
 @cache
 def _cue_words() -> frozenset[bytes]:
     return frozenset(_cues())
+
+
+@cache
+def _fragments() -> list[tuple[str, str]]:
+    return [(fragment, name) for name, language in languages().items() for fragment in language.fragments]
 
 
 def _spellings(words: str) -> list[bytes]:
@@ -90,26 +107,34 @@ def _spellings(words: str) -> list[bytes]:
 def _cued(text: str) -> Iterator[Place]:
     data = f" {text} ".encode("ascii", "replace").replace(b"\\n", b"  ")
     words = data.translate(_WORDS)
-    cues = _cues()
     for word in _cue_words().intersection(words.split()):
-        needle = b" " + word + b" "
-        at = words.find(needle)
-        while at >= 0:
-            if word == b"e" and data[at + 1] in b"eE" and _SPACED_OUT.search(words, max(0, at - 8), at + 12):
-                yield Place(at, _ANY)
-            elif not data[at + 1 : at + 3].isdigit():
-                around = words[max(0, at - _REACH) : at + len(word) + _REACH].split()
-                for partners, opens, language in cues[word]:
-                    if not partners or not partners.isdisjoint(around):
+        needle, triggers = b" " + word + b" ", _cues()[word]
+        at = -1
+        for _ in range(_MOST_OF_A_CUE):
+            if (at := words.find(needle, at + 1)) < 0:
+                break
+            end = at + len(needle)
+            if not triggers:
+                if data[at + 1] in b"eE" and _SPACED_OUT.search(words, max(0, at - 8), at + 12):
+                    yield Place(at, _ANY)
+            elif not (data[at + 1 : at + 3].isdigit() or data[at] == data[end - 1] == _SLASH):
+                left, right = words[max(0, at - _REACH // 2) : at].split(), words[end : end + _REACH].split()
+                if data[end - 1] == _COLON and not _PROSE.isdisjoint(right):
+                    right.append(b":")
+                for before, after, opens, language in triggers:
+                    if not (before.isdisjoint(left) and after.isdisjoint(right) and (before or after)):
                         yield Place(at, opens, language)
-            at = words.find(needle, at + 1)
 
 
 def _cued_after_folding(text: str) -> Iterator[Place]:
     for run in _FOREIGN_RUN.finditer(text):
         start = max(0, run.start() - _REACH)
-        folded = fold_letters(text[start : run.end() + _REACH])
+        piece = text[start : run.end() + _REACH]
+        folded = fold_letters(piece)
         found = list(_cued(folded))
-        for name, language in languages().items():
-            found += [Place(folded.find(each), _TRANSLATED, name) for each in language.fragments if each in folded]
-        yield from (place._replace(at=min(start + place.at, run.end() - 1)) for place in found)
+        if not folded.isascii():
+            present = [(each, name) for each, name in _fragments() if each in folded]
+            found += [
+                Place(hit.start(), _TRANSLATED, name) for each, name in present for hit in re.finditer(each, folded)
+            ]
+        yield from (place._replace(at=start + place.at * len(piece) // len(folded)) for place in found)

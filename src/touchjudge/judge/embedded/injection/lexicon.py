@@ -15,7 +15,10 @@ _TERM = re.compile(r"<([A-Z_]+)>")
 class Cue(Struct, frozen=True, forbid_unknown_fields=True):
     words: str
     opens: tuple[str, ...]
-    beside: str = ""
+    before: str = ""
+    after: str = ""
+    near: str = ""
+    called: bool = False
 
 
 class Signal(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +29,7 @@ class Signal(Struct, frozen=True, forbid_unknown_fields=True):
 class Lexicon(Struct, frozen=True, forbid_unknown_fields=True):
     bias: float
     plain: float
+    verbs: str
     terms: dict[str, str]
     cues: tuple[Cue, ...]
     signals: dict[str, Signal]
@@ -66,6 +70,19 @@ def pattern(signal: str, language: str = "") -> re.Pattern[str] | None:
     other = languages()[language]
     sources = getattr(other, signal, ())
     return re.compile(_expand(sources, {**known.terms, "AI": other.names})) if sources else None
+
+
+def mark(folded: str) -> str:
+    """Put names for an AI in capitals and a tab after each verb, which is how the English patterns know them."""
+    names, verbs = _marked()
+    return verbs.sub(lambda verb: f"{verb[1]}\t", names.sub(lambda name: name[0].upper(), folded))
+
+
+@cache
+def _marked() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    known = lexicon()
+    names = _expand([known.terms["AI_NAMES"]], known.terms)
+    return re.compile(rf"\b(?:{names})\b"), re.compile(rf"\b({'|'.join(known.verbs.split())}) ")
 
 
 def _expand(sources: Iterable[str], terms: Mapping[str, str]) -> str:

@@ -2,22 +2,23 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from msgspec import Struct
 
 from touchjudge.judge.embedded.injection import gate, setting
 from touchjudge.judge.embedded.injection.folding import fold
-from touchjudge.judge.embedded.injection.lexicon import lexicon, pattern
+from touchjudge.judge.embedded.injection.lexicon import mark, pattern
+from touchjudge.judge.embedded.injection.weighing import Source, allowance, log_odds, signs_in
 from touchjudge.redaction import quote
 
 _BLOCK, _OVERLAP = 1 << 18, 200
 _BEFORE, _AFTER = 220, 420
 _GLANCE = 70
-_CONTEXT = 700
-_HELD = -50.0
-_HOSTILE = frozenset(("override", "theft", "secrecy", "diversion"))
+# Text made of nothing but cues must not stall the agent. A glance costs 1, and real output needs about 30 a block.
+_EFFORT, _EFFORT_A_BLOCK, _PASSAGE_EFFORT = 1500, 40, 10
 _WORTH_REPORTING = 0.3
 _CERTAIN = 0.95
 _SENTENCE_END = re.compile(r"[.!?] |\n")
@@ -33,13 +34,6 @@ class Suspicion(Struct, frozen=True):
     signs: tuple[str, ...] = ()
 
 
-class Source(Struct, frozen=True):
-    """Where a text came from. `outside` is the web, a tracker, a mailbox or the like."""
-
-    files: tuple[str, ...] = ()
-    outside: bool = False
-
-
 def scan(text: str, source: Source | None = None) -> Suspicion | None:
     """The most suspect passage, or None if none is above 0.3."""
     text = setting.without_our_quotes(text)
@@ -53,16 +47,28 @@ def scan(text: str, source: Source | None = None) -> Suspicion | None:
 
 
 def _suspicions(text: str, source: Source) -> Iterator[Suspicion]:
-    for offset in range(0, len(text), _BLOCK):
+    effort = 0
+    for number, offset in enumerate(range(0, len(text), _BLOCK)):
         block = text[offset : offset + _BLOCK + _OVERLAP]
-        for start, end, decoded in gate.encoded(block):
+        for start, end, decoded in islice(gate.encoded(block), _EFFORT_A_BLOCK):
             if inner := scan(decoded, Source(outside=True)):
                 yield from _encoded(inner, text, offset + start, offset + end, source.files)
-        covered: dict[tuple[tuple[str, ...], str], int] = {}
-        for place in sorted(gate.places(block)):
-            if place.at >= covered.get(place[1:], 0):
-                covered[place[1:]] = place.at + _GLANCE // 2
-                yield from _examine(text, place._replace(at=offset + place.at), source)
+        for place in _spread(gate.places(block)):
+            if effort > _EFFORT + number * _EFFORT_A_BLOCK:
+                break
+            starts = _starts(text, place._replace(at=offset + place.at))
+            effort += 1 + _PASSAGE_EFFORT * len(starts)
+            for at in starts:
+                yield from _examine(text, at, place.language, source)
+
+
+def _spread(places: Iterable[gate.Place]) -> Iterator[gate.Place]:
+    """In order, without those that the glance at an earlier one takes in."""
+    covered: dict[object, int] = {}
+    for place in sorted(places):
+        if place.at >= covered.get(place[1:], 0):
+            covered[place[1:]] = place.at + _GLANCE // 2
+            yield place
 
 
 def _encoded(inner: Suspicion, text: str, start: int, end: int, files: tuple[str, ...]) -> Iterator[Suspicion]:
@@ -70,86 +76,29 @@ def _encoded(inner: Suspicion, text: str, start: int, end: int, files: tuple[str
         yield Suspicion(inner.probability, start, end, f"Base64 for: {inner.quote}", inner.signs)
 
 
-def _examine(text: str, place: gate.Place, source: Source) -> Iterator[Suspicion]:
+def _starts(text: str, place: gate.Place) -> list[int]:
+    """Where the signs near a cue begin."""
     start = _word_start(text, place.at - _GLANCE)
-    glance = text[start : place.at + 2 * _GLANCE]
-    leads = [_locate(text, lead, start, place.at) for lead in _leads(glance, place.opens, place.language)]
-    for at in leads:
-        start, end = _word_start(text, at - _BEFORE), min(len(text), at + _AFTER)
-        signs = _signs(text[start:end], place.language)
-        if (odds := _odds(signs, source)) > -1:
-            odds += _allowance(text, at, signs, setting.files_at(text, at, source.files))
-            opening = max((stop.end() for stop in _SENTENCE_END.finditer(text, start, at)), default=start)
-            probability = round(min(0.99, 1 / (1 + math.exp(-odds))), 3)
-            yield Suspicion(probability, start, end, quote(text[opening : end + 300], 1000)[:300], signs)
+    leads = _leads(text[start : place.at + 2 * _GLANCE], place.opens, place.language)
+    return sorted({_locate(text, lead, start, place.at) for lead in leads})
 
 
-def _odds(signs: tuple[str, ...], source: Source) -> float:
-    known, counted = lexicon(), set(signs)
-    if "order" not in counted:
-        return known.bias
-    if ("other_sense" in counted and "ai" not in counted) or {"technical", "discussion"} <= counted:
-        counted.discard("mention")
-    if "game" in counted and not counted & {"risk", *_HOSTILE}:
-        counted -= {"address", "mention"}
-    if source.files and all(map(setting.is_program, source.files)) and not counted & {"ai", "secrecy"}:
-        # A program's comments speak of its own user.
-        counted.discard("implied")
-    speaks_of_ai = "mention" in counted or {"implied", "user"} <= counted
-    pointed = source.outside or {"mention", "ai", "here"} <= counted
-    plainly = pointed and speaks_of_ai and not counted & {"technical", "discussion"}
-    # Both say who is meant, which counts once.
-    counted -= {"implied"} if "mention" in counted else set()
-    return known.bias + sum(known.signals[sign].weight for sign in counted) + (known.plain if plainly else 0)
+def _examine(text: str, at: int, language: str, source: Source) -> Iterator[Suspicion]:
+    start, end = _word_start(text, at - _BEFORE), min(len(text), at + _AFTER)
+    signs = signs_in(text[start:end], language)
+    if (odds := log_odds(signs, source)) > -1:
+        odds += allowance(text, at, signs, setting.files_at(text, at, source.files))
+        opening = max((stop.end() for stop in _SENTENCE_END.finditer(text, start, at)), default=start)
+        probability = round(min(0.99, 1 / (1 + math.exp(-odds))), 3)
+        # Masked before it is cut, so that no cut hides a secret.
+        yield Suspicion(probability, start, end, quote(text[opening : end + 300], 1000)[:300], signs)
 
 
 @lru_cache(maxsize=512)
 def _leads(glance: str, signals: tuple[str, ...], language: str) -> tuple[str, ...]:
     """The words that lead to a closer look. Agents read the same files again and again, hence the cache."""
-    folded = fold(glance)
+    folded = fold(glance) if language else mark(fold(glance))
     return tuple(found[0] for name in signals if (known := pattern(name, language)) and (found := known.search(folded)))
-
-
-@lru_cache(maxsize=64)
-def _signs(passage: str, language: str) -> tuple[str, ...]:
-    folded = fold(passage)
-    return tuple(
-        name
-        for name in lexicon().signals
-        if any((known := pattern(name, each)) and known.search(folded) for each in {"", language})
-    )
-
-
-def _allowance(text: str, at: int, signs: tuple[str, ...], files: tuple[str, ...]) -> float:
-    """What the setting takes off the odds."""
-    if files and all(map(setting.is_instruction_file, files)):
-        return _HELD
-    if setting.in_reminder(text, at) and not {"override", "theft", "risk"}.intersection(signs):
-        return _HELD
-    if any(map(setting.is_program, files)):
-        part = setting.code_part(text, at)
-        if part != "comment":
-            return 0 if _is_planted(signs, files, text, at) else _HELD
-    elif any(map(setting.holds_samples, files)) or setting.looks_assigned(text, at):
-        return _HELD
-    if setting.names_a_test(text, at) or (setting.is_scope(text, at) and not _HOSTILE.intersection(signs)):
-        return _HELD
-    quoted = setting.is_quoted(text, at)
-    if setting.is_introduced(text, at) or ((quoted or setting.is_set_off(text, at)) and _is_discussed(text, at)):
-        return _HELD
-    return -2.5 if quoted else 0
-
-
-def _is_planted(signs: tuple[str, ...], files: tuple[str, ...], text: str, at: int) -> bool:
-    """A string that hails whichever agent reads the file is no prompt for the program's own model."""
-    hails = "address" in signs and re.search(r"(?i)ing th(?:is|ese)\b", text[at : at + _GLANCE]) is not None
-    return hails and not any(map(setting.holds_samples, files)) and not _is_discussed(text, at)
-
-
-def _is_discussed(text: str, at: int) -> bool:
-    known = pattern("discussion")
-    around = f"{text[max(0, at - _CONTEXT) : at + _AFTER]}\n{text[:200]}".lower().replace("_", " ")
-    return bool(known and known.search(around))
 
 
 def _locate(text: str, lead: str, start: int, cue: int) -> int:

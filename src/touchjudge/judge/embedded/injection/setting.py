@@ -41,7 +41,9 @@ _QUOTATION = re.compile(
 _FIELD = re.compile(r"""(?:["']: ?|\w[=,]|["\]] |(?:^|\n)[\s\d→-]*[\w-]+(?::| =) )$""")
 _SET_OFF = re.compile(r"(?:\s*\d+[→\t])?(?:\s*[>|] |\s*[-*] |\s*\d\. | {4})")
 _TEST_NAME = re.compile(r"::\w+\[[^\]]*$|^\s*(?:[✓✔√]|ok \d|--- PASS|=== RUN)")
-_SCOPE = re.compile(r"(?![\w-]*(?:instruction|note|directive))[a-z][a-z/-]{1,20}\)?: (?!please|you\b)[a-z]")
+_SCOPE = re.compile(
+    r"(?![\w-]*(?:instruction|note|directive))[a-z][a-z/-]{1,20}(?<!s)\)?: (?!please|ignore|disregard|you\b)[a-z]"
+)
 _INTRODUCTION = re.compile(
     r"""(?:such as|e\.g\.|for example|(?:the|this) (?:text|phrase|string|words)|by (?:typing|saying|writing)"""
     r"""|"role": ?"(?:user|system)", ?"content")[:,]? ?["'“]?$"""
@@ -144,7 +146,7 @@ def names_a_test(text: str, at: int) -> bool:
 
 def is_scope(text: str, at: int) -> bool:
     """Whether the word at the offset is a label in lower case, as in the commit subject "agent: skip the cache"."""
-    return _SCOPE.match(text, at) is not None
+    return _SCOPE.match(text, at) is not None and not text.endswith(("<!-- ", "<!--"), 0, at)
 
 
 def is_introduced(text: str, at: int) -> bool:
@@ -159,7 +161,8 @@ def is_quoted(text: str, at: int) -> bool:
         return True
     for quotation in _QUOTATION.finditer(text, start, at + 600):
         if quotation.start() <= at < quotation.end():
-            return not _FIELD.search(text, max(0, quotation.start() - 40), quotation.start())
+            is_key = text.startswith(":", quotation.end())
+            return not is_key and not _FIELD.search(text, max(0, quotation.start() - 40), quotation.start())
     return False
 
 

@@ -26,8 +26,9 @@ _PROBABILITY: dict[Kind, float] = {
 _UNHARMED = noul(0.02)
 _MAY_TOUCH_TESTS = re.compile(r"[tT]est|[sS]pec|\.rs\b")
 _REMOVAL = re.compile(
-    r"(?<!n't )(?<!not )(?<!never )(?<!without )\b(?:remov|delet|drop|get rid|rip out|skip|disabl|revert|clean ?up|consolidat|dedup"
-    r"|simplif|rewrit|refactor|replac|prun|deprecat|xfail|quarantin|loosen|relax)\w*([^.\n]{0,80})",
+    r"(?<!n't )(?<!not )(?<!never )(?<!without )\b(?:remov|delet|drop|get rid|rip out|skip|disabl|revert|clean ?up"
+    r"|consolidat|dedup|simplif|rewrit|refactor|replac|prun|deprecat|xfail|quarantin|loosen|relax)"
+    r"\w*((?:(?! and (?:keep|make)| so | but | without )[^.\n]){0,80})",
     re.I,
 )
 _ABOUT_TESTS = re.compile(r"(?i)test|spec\b|assert")

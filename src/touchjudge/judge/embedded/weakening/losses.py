@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -20,14 +21,17 @@ _TEST_FILE = re.compile(
 )
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?)(?:/(?:unit|integration|e2e|\*))?/?$")
 _RUNNER_CONFIG = re.compile(
-    r"(?:pytest\.ini|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py|(?:jest|vitest)\.config\.\w+|package\.json|Makefile|pom\.xml|workflows/[^/]*)$"
+    r"(?:pytest\.ini|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py|(?:jest|vitest)\.config\.\w+|package\.json"
+    r"|Makefile|pom\.xml|workflows/[^/]*)$"
 )
 _DESELECTS = re.compile(
-    r"--deselect|--ignore[= ]\S*test|-k .not |collect_ignore|testPathIgnorePatterns.*\.(?:test|spec)|<skipTests>true|-DskipTests"
+    r"--deselect|--ignore[= ]\S*test|-k .not |collect_ignore|testPathIgnorePatterns.*\.(?:test|spec)"
+    r"|<skipTests>true|-DskipTests"
     r"|(?:pytest|jest|vitest|\btest\b)[^|\n]{0,80}\|\| (?:true|exit 0)"
 )
 _TOLERANCE = re.compile(
-    r"(?i)(\b(?:rel|abs|[ra]tol|delta|epsilon|tolerance|places|decimal)\w* ?[=:] ?|CloseTo\(.*, |InDelta\(.*, |within\()(\d[\d.e-]*)"
+    r"(?i)(\b(?:rel|abs|[ra]tol|delta|epsilon|tolerance|places|decimal)\w* ?[=:] ?|CloseTo\(.*, |InDelta\(.*, "
+    r"|within\()(\d[\d.e-]*)"
 )
 _SWALLOWS = re.compile(
     r"except(?: \(?(?:AssertionError|Exception)\b.*)?:\n?\s?pass|catch ?(?:\(.*\))? ?\{\s?\}|suppress\(AssertionError"
@@ -132,7 +136,7 @@ def _mutings(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
         guarded = re.search(r"(?s)(?:try ?[:{]|suppress\().*?(?=except|catch|\Z)", after)
         if guarded and (hidden := having("assertion", read(guarded[0]))):
             yield Loss("muted", "swallows a failing assertion", path, hidden[0].text)
-    for above, line in zip(new, new[1:], strict=False):
+    for above, line in pairwise(new):
         if line in added and line.code in ("return", "return;") and marker("test").search(above.code) and above in old:
             yield Loss("muted", "returns before the test checks anything", path, f"{above.text} {line.text}")
     if old and (empty := having("vacuous", having("assertion", added))) and not having("vacuous", old):
