@@ -99,8 +99,7 @@ def test_what_a_file_of_secrets_holds_is_withheld_whatever_its_shape(server, eve
 def test_a_check_or_a_failed_write_on_a_file_of_secrets_is_withheld_too(server, event):
     kept = everything_kept(server, [event] * 3)
     assert leaked(PLAIN, b"".join(server.raw).decode()) is None
-    if leaked(PLAIN, kept):
-        pytest.xfail("the ledger does not yet pass runs through safe_runs and arguments through safe_input")
+    assert leaked(PLAIN, kept) is None
 
 
 def test_an_example_file_is_not_withheld(server):

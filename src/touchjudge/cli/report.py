@@ -1,5 +1,10 @@
 """`touchjudge report`: the judges, measured against your labels."""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.cli.questions import NO_RECORDS, QuestionOption, rubrics_in_effect
@@ -14,17 +19,30 @@ app = new_app()
 
 
 @app.command()
-def report(question: QuestionOption = None, json: JsonFlag = False) -> None:
+def report(
+    question: QuestionOption = None,
+    json: JsonFlag = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves in this page.")] = None,
+) -> None:
     """For each judge and question: the Brier score, calibration bins, and precision and recall by threshold."""
     rubrics, calibration = rubrics_in_effect(), read_calibration()
     series = read_series(Store(), rubrics, question_ids(rubrics, question or ()))
     if not series:
         warn(f"There are no records. {NO_RECORDS}")
     measured = [measure(each, calibration) for each in series]
+    if html:
+        from touchjudge.pages.calibration import write_calibration_page
+
+        write_calibration_page(html, measured)
+        warn(f"wrote {html}")
     if json:
         for figures in measured:
             print_json(figures)
-        return
+    elif not html:
+        _print_report(measured)
+
+
+def _print_report(measured: list[Figures]) -> None:
     for figures in measured:
         if figures.labels:
             _print_figures(figures)

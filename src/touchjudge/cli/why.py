@@ -14,6 +14,7 @@ from touchjudge.cli.output import JsonFlag, print_json, say
 from touchjudge.cli.recorded import Recorded, findings, query
 from touchjudge.errors import InputError
 from touchjudge.findings import severity
+from touchjudge.judge.calibration import calibration_in_effect
 from touchjudge.judge.protocol import Answer
 from touchjudge.judge.rubric import Rule, as_label
 from touchjudge.judge.rubrics import load_rubrics
@@ -60,8 +61,7 @@ def _grounds(store: Store, recorded: Recorded) -> Grounds:
     rubric = load_rubrics().by_name.get(name)
     if rubric is None or answer is None or asked not in rubric.questions:
         return Grounds(state=jsonlib.loads(state), answer=answer)
-    fired = [rule for rule in rubric.rules if rule.question == asked and rule.when.holds(answer, rubric.uncertain)]
-    rule = max(fired, key=lambda rule: severity(rule.then), default=None)
+    rule = calibration_in_effect().rubric(rubric, {asked: answer}).fired(asked, answer)
     return Grounds(rubric.questions[asked].instructions, jsonlib.loads(state), answer, rule)
 
 

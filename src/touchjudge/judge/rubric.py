@@ -67,14 +67,15 @@ class Rubric(Struct, frozen=True):
     def sees(self, path: str) -> bool:
         return not self.state or path in self.state or path.partition(".")[0] in self.state
 
+    def fired(self, question: str, answer: Answer) -> Rule | None:
+        """The most severe rule that fires on the answer."""
+        fired = [rule for rule in self.rules if rule.question == question and rule.when.holds(answer, self.uncertain)]
+        return max(fired, key=lambda rule: severity(rule.then)) if fired else None
+
     def findings(self, answers: Mapping[str, Answer], line: int = 0) -> Iterator[Finding]:
-        """The most severe rule that fires on each answer. `answers` is keyed by the bare question."""
+        """`answers` is keyed by the bare question."""
         for question, answer in answers.items():
-            fired = [
-                rule for rule in self.rules if rule.question == question and rule.when.holds(answer, self.uncertain)
-            ]
-            if fired:
-                rule = max(fired, key=lambda rule: severity(rule.then))
+            if rule := self.fired(question, answer):
                 message = " ".join(filter(None, (rule.reason, answer.reason))) or f"{question} is {answer.label}."
                 action = min(rule.then, answer.ceiling, key=severity)
                 probability = round(answer.probability, 3)

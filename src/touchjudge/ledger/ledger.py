@@ -25,10 +25,10 @@ from touchjudge.ledger.filetypes import classify
 from touchjudge.ledger.output import read_output
 from touchjudge.ledger.records import Change, Run, Step
 from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
-from touchjudge.ledger.secrets import WITHHELD, touches_secret_file
+from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
 from touchjudge.ledger.signatures import action_of, outcome_of
 from touchjudge.ledger.syntax import same_code
-from touchjudge.redaction import excerpt, excerpt_all, quote
+from touchjudge.redaction import excerpt, quote
 
 MAX_STEPS = 24
 MAX_RUNS = 40
@@ -122,7 +122,7 @@ class Ledger(Struct, omit_defaults=True):
         failure = find_failure(result, script, output, runs)
         if ran_on_stashed_code(script):
             runs = [structs.replace(run, outcome="unknown") if run.outcome == "failed" else run for run in runs]
-        self._note_runs(runs)
+        self._note_runs(safe_runs(call, runs))
         edits = script.edits or (() if failure else call.edits)
         changed = tuple(dict.fromkeys(self._note_edit(edit, call.line) for edit in edits[:MAX_CHANGES]))
         if not by_agent:
@@ -133,7 +133,7 @@ class Ledger(Struct, omit_defaults=True):
             line=call.line,
             name=call.name[:200],
             kind=call.kind,
-            input={"content": WITHHELD} if secret and edits else excerpt_all(call.input, 200),
+            input=safe_input(call, 200),
             output=WITHHELD if secret else excerpt(result.output, 600),
             is_error=bool(output.status),
             failure=failure and (WITHHELD if secret else quote(failure)),

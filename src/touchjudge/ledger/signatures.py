@@ -14,13 +14,18 @@ _SEARCHES = frozenset(("grep", "egrep", "rg", "ag", "ack"))
 _SILENT = frozenset(("cd", "echo", "printf", "sleep", "true", "set", "export", "clear", "pwd", "date"))
 _TRIMMERS = frozenset(("head", "tail", "cat", "tee", "less"))
 _ALIASES = {"pip3": "pip", "yarn": "npm", "pnpm": "npm", "py.test": "pytest", "gradlew": "gradle", "mvnw": "mvn"}
-_SYNONYMS = {"i": "install", "t": "test", "add": "install"}
+_SYNONYMS = {
+    "npm": {"i": "install", "t": "test", "add": "install"},
+    "kubectl": {"po": "pods", "pod": "pods", "svc": "services", "deploy": "deployments", "ns": "namespaces"},
+    "docker": {"container": ".", "ls": "ps"},
+}
+_NAMING_OPTIONS = ("--namespace=", "--package=", "--project=", "--filter=", "--file=", "-run=")
 _LABELS = frozenset(("description", "timeout", "prompt", "explanation", "instruction", "yield_time_ms"))
 _NOISE = re.compile(
     r"(?=[\d/])(?:\d{4}-\d\d-\d\d[T ]?[\d:._]*Z?|\d\d?:\d\d:\d\d(?:[.,]\d+)?"
     r"|\d+(?:\.\d+)? ?(?:[mµn]?s|sec|seconds?|m)\b|0x[0-9a-f]{5,}|/tmp/\S+)"
     r"|\b(?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f][0-9a-f-]{7,}\b"
-    r"|\b(?:pid|seed|(?:request|trace|req)[_ -]?id|goroutine|attempt)\W{1,4}[\w-]+",
+    r"|\b(?:pid|seed|(?:request|trace|req)[_ -]?id|req\b|goroutine|attempt)\W{1,4}[\w-]+",
     re.IGNORECASE,
 )
 _SALIENT = r"(?:E |FAIL|--- FAIL|\(fail\)|not ok|●|✕|×|(?:\S{1,200} )?(?:\w*Error|error)\b|[Ee]xpected|Received)[^\n]*"
@@ -71,14 +76,14 @@ def _canonical(command: Command) -> tuple[str, ...]:
     if program in ("cat", "nl", "bat", "less", "head", "tail", "sed") and operands:
         return ("read", _short(command.resolve(operands[-1])))
     program = _ALIASES.get(program, program)
+    operands += [word.partition("=")[2] for word in command.arguments if word.startswith(_NAMING_OPTIONS)]
     return (program, *sorted(_words(program, operands)), command.stdin)
 
 
 def _words(program: str, operands: list[str]) -> Iterator[str]:
     for word in operands:
-        if program == "npm":
-            word = _SYNONYMS.get(word, word)
-        if word not in ("run", ".", "./") and not (word.isdigit() and program in ("curl", "wget", "pytest")):
+        word = _SYNONYMS.get(program, {}).get(word, word)
+        if word not in ("run", ".", "./", "GET") and not (word.isdigit() and program in ("curl", "wget", "pytest")):
             yield _address(word) if program in ("curl", "wget", "http") else _short(word)
 
 

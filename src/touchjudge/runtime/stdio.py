@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from touchjudge.errors import InputError
 from touchjudge.hosts.protocol import mapper
 from touchjudge.hosts.shim import Place
+from touchjudge.judge.hosted.keys import FROM_PI
 from touchjudge.replies import Reply
 from touchjudge.runtime import commands
 from touchjudge.runtime.caller import Caller
@@ -141,7 +142,7 @@ class Server:
             abilities = replace(abilities, ask=False, compact=False)
         caller = Caller(request.session.session(self.host), abilities, os.environ)
         if request.key and self._wants_key(caller):
-            return replace(caller, environment={**os.environ, "CMD_API_KEY": request.key})
+            return replace(caller, environment={**os.environ, FROM_PI: request.key})
         return caller
 
     def _wants_key(self, caller: Caller) -> bool:
