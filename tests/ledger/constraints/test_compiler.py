@@ -57,6 +57,9 @@ def test_every_wording_of_a_form_guards_the_same_things(sentence, form):
         "No hard-coded values",
         "Don't stop",
         "Do not work",
+        "Do not edit generated files",
+        "Do not change the tests in src/",
+        "Do not touch src/ (unless it is needed)",
     ],
 )
 def test_a_sentence_that_is_not_understood_whole_is_listed(sentence):

@@ -49,12 +49,13 @@ _ASIDE = re.compile(
     r",? (?:because|since|as (?=it|they|i |we )(?!(?:it is|they are)$)|so that) ?.*|, (?:though|although|but) .* "
     r"(?:is|are) (?:welcome|fine|ok|okay|allowed)$|[,:] (?:it|it's|they|they're|that|that's|which|i|i'll|we|use"
     r"|just|fix|instead|only (?:explain|read|tell))\b.*"
-    r"| \((?!except|other than)[^()]*\)$",
+    r"| \((?!except|other than|unless|if |when|until|and |or |but |only|\S*[*/.]\w|\S*/)[^()]*\)$",
     re.I,
 )
 _EMPHASIS = re.compile(
     r",? (?:at all|ever|again|yet|please|for now|for any reason|under any circumstances|in any way|whatsoever|anywhere"
     r"|directly|by hand|manually|yourself|anymore|any more|no matter what|today|either|here|automatically|on your own"
+    r"|of any kind|or (?:its|their) contents|to make them pass"
     r"|(?:in|for|during|to|on) (?:this|the) (?:task|session|repo|repository|project|codebase|crate|package|pr"
     r"|change|fix|work))$",
     re.I,

@@ -18,7 +18,7 @@ MAX_CLAUSE = 400
 MAX_SENTENCE = 4000
 
 _EXPLAINS = re.compile(
-    r"(?:it|it's|they|they're|that|that's|this|these|those|i|i'll|we|we're|thanks?|because|otherwise)\b|.* "
+    r"(?:it|it's|they|they're|that|that's|this|these|those|i|i'll|we|we're|thanks?|because|otherwise|use \S+\W*$)\b|.* "
     r"(?:instead|is fine)\W*$",
     re.I,
 )

@@ -18,6 +18,7 @@ _FILE = re.compile(
     r"(?:(?:files?|contents? of|generated(?: files?)?) )?(\S+|`[^`]+`|\"[^\"]+\")(?: (files?|script))?", re.I
 )
 _ENDING = re.compile(r"files? (?:ending (?:in|with)|with (?:the )?extension) \W?\*?([\w.]+)\W?", re.I)
+_NAMED = re.compile(r"[\w -]{1,60} \(([^()]+)\)")
 _PATH = re.compile(r"[\w@~.*?/\\{},\[\]$+-]+")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _COMMAND_NOUN = re.compile(r"^(?:commands?|flag|option) | (?:commands?|cli|operations?|flag|option|script|tool)$", re.I)
@@ -53,6 +54,8 @@ def paths(item: str) -> tuple[str, ...]:
     known = vocabulary()
     if kind := look_up(known.files, item):
         return kind
+    if named := _NAMED.fullmatch(item):
+        return listed(named[1], _literal_path)
     if ending := _ENDING.fullmatch(item):
         return (f"*{ending[1]}",)
     if folder := _FOLDER.fullmatch(item):
@@ -67,7 +70,10 @@ def _within(kind: str, places: tuple[str, ...]) -> tuple[str, ...]:
     kinds = paths(kind)
     if kinds and all(each.startswith("*.") for each in kinds):
         return tuple(f"{place.rstrip('/')}/**/{each}" for place in places for each in kinds)
-    whole = kinds or kind.lower() in ("generated files", "generated code", "things", "stuff")
+    if kinds in ((":test",), (":docs",)):
+        # "The tests in src/" are only a part of it, which no single pattern names.
+        return places if all(re.search(r":test|:docs|\b(?:tests?|specs?|docs?|e2e)\b", each) for each in places) else ()
+    whole = {":any", ":code"}.intersection(kinds) or kind.lower() in ("generated files", "generated code", "stuff")
     return places if whole else ()
 
 
@@ -84,7 +90,7 @@ def _literal_path(item: str) -> tuple[str, ...]:
     if re.search(r"[/*]|\.[A-Za-z]|^[A-Z]\w*file$|^[A-Z]{6,}$", name) or name in vocabulary().folders.split():
         braces = _BRACES.search(name)
         return tuple(name.replace(braces[0], each) for each in braces[1].split(",")) if braces else (name,)
-    return look_up(vocabulary().files, name) or ((name,) if file[2] == "file" and quoted else ())
+    return (name,) if quoted and (file[2] == "file" or name.lower() in ("tests", "test", "docs", "spec")) else ()
 
 
 def command(item: str, *, sure: bool = False) -> tuple[str, ...]:

@@ -25,10 +25,13 @@ class Source(Struct, frozen=True):
 def signs_in(passage: str, language: str) -> tuple[str, ...]:
     folded = fold(passage)
     readings = {language: folded, "": mark(folded)}
+    # A foreign name for an AI, such as "ia", counts only beside an order in the same language.
+    order = pattern("order", language)
     return tuple(
         name
         for name in lexicon().signals
         if any((known := pattern(name, each)) and known.search(text) for each, text in readings.items())
+        if name != "order" or (order and order.search(readings[language]))
     )
 
 
