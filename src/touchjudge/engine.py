@@ -49,7 +49,7 @@ class Engine:
     def examine(self, event: Event) -> list[Output]:
         """What the audited checks make of an event, whatever the modes are. Nothing is done or recorded."""
         self.context.ledger.update(event)
-        return [output for name in AUDITED for output in self._run(name, event, audit=True)]
+        return self._run(_checks(AUDITED, type(event), True), event)
 
     def handle(self, event: Event) -> Reply:
         context = self.context
@@ -57,7 +57,7 @@ class Engine:
         outputs: list[tuple[str, Output]] = []
         for name in policy.active(context.settings):
             context.patience = policy.patience(context.settings, name)
-            outputs += [(name, output) for output in self._run(name, event, audit=False)]
+            outputs += [(name, output) for output in self._run(_checks((name,), type(event), False), event)]
         decision = policy.Policy(event, context.settings, self.abilities, context.state.memo(policy.Budget))
         done = {finding: decision.finding(name, finding) for name, output in outputs for finding in findings_of(output)}
         with self._guard("late findings"):
@@ -95,11 +95,13 @@ class Engine:
                 for finding in findings_of(output):
                     history.add_finding(store, key, project, finding, done.get(finding, "recorded"), record)
 
-    def _run(self, capability: str, event: Event, *, audit: bool) -> list[Output]:
+    def _run(self, wanted: tuple[tuple[str, Check], ...], event: Event) -> list[Output]:
         found: list[Output] = []
-        for check in _checks(capability, type(event), audit):
-            with self._guard(f"{capability}.{check.run.__name__}"):
+        for capability, check in wanted:
+            try:
                 found.extend(check.run(event, self.context))
+            except Exception as error:
+                self._swallow(f"{capability}.{check.run.__name__}", error)
         return found
 
     def _finish(self, capability: str, later: Later) -> None:
@@ -131,6 +133,6 @@ def findings_of(output: Output) -> list[Finding]:
 
 
 @cache
-def _checks(capability: str, kind: type[Event], audit: bool) -> tuple[Check, ...]:
-    every = checks.capability(capability).checks
-    return tuple(check for check in every if kind in check.events and (check.audited or not audit))
+def _checks(capabilities: tuple[str, ...], kind: type[Event], audit: bool) -> tuple[tuple[str, Check], ...]:
+    every = [(name, check) for name in capabilities for check in checks.capability(name).checks]
+    return tuple((name, check) for name, check in every if kind in check.events and (check.audited or not audit))

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.records import Deferred
 
 T = TypeVar("T", bound=Struct)
 
@@ -25,8 +26,8 @@ class SessionState(Struct):
         return held
 
     def encode(self) -> bytes:
-        return msgspec.json.encode(self)
+        return msgspec.json.encode(self, enc_hook=lambda deferred: deferred.value)
 
     @classmethod
     def decode(cls, data: bytes) -> "SessionState":
-        return msgspec.json.decode(data, type=cls)
+        return msgspec.json.decode(data, type=cls, dec_hook=lambda _, value: Deferred(lambda: value))

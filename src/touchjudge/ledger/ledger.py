@@ -23,7 +23,7 @@ from touchjudge.ledger.constraints import revise
 from touchjudge.ledger.failures import find_failure
 from touchjudge.ledger.filetypes import classify
 from touchjudge.ledger.output import read_output
-from touchjudge.ledger.records import Change, Run, Step
+from touchjudge.ledger.records import Change, Deferred, Run, Step
 from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
 from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
 from touchjudge.ledger.signatures import action_of, outcome_of
@@ -35,6 +35,7 @@ MAX_RUNS = 40
 MAX_CHANGES = 200
 MAX_TASK = 2000
 _FEWEST_TASK_WORDS = 6
+_LARGE_OUTPUT = 500_000
 
 
 class Ledger(Struct, omit_defaults=True):
@@ -133,24 +134,30 @@ class Ledger(Struct, omit_defaults=True):
             line=call.line,
             name=call.name[:200],
             kind=call.kind,
-            input=safe_input(call, 200),
-            output=WITHHELD if secret else excerpt(result.output, 600),
+            deferred_input=Deferred(lambda: safe_input(call, 200)),
+            deferred_output=Deferred(lambda: WITHHELD if secret else excerpt(result.output, 600)),
+            deferred_outcome=Deferred(lambda: outcome_of(call, script, output.text, bool(failure))),
+            size=len(output.text),
             is_error=bool(output.status),
             failure=failure and (WITHHELD if secret else quote(failure)),
             command=WITHHELD if secret and edits else excerpt(call.command, 400),
             paths=tuple(excerpt(posixpath.normpath(path), 300) for path in call.paths[:20]),
             changed=changed[:20],
             action=action_of(call, script),
-            outcome=outcome_of(call, script, output.text, bool(failure)),
             running=result.running,
         )
+        if len(result.output) > _LARGE_OUTPUT or any(len(edit.new) > _LARGE_OUTPUT for edit in edits):
+            # Reading the deferred values lets go of the text behind them.
+            _ = step.input, step.output, step.outcome
         self.recent = [*self.recent[1 - MAX_STEPS :], step]
 
     def _note_edit(self, edit: Edit, line: int) -> str:
         path = excerpt(posixpath.normpath(edit.path), 300)
         file_class = classify(path, self.folder)
         inert = file_class in ("docs", "scratch") or (edit.old and same_code(path, edit.old, edit.new))
-        self._note_change(Change(path, file_class, self.steps, line, 0 if inert else self.steps, edit.deleted))
+        created = self.changes[path].created if path in self.changes else edit.whole
+        code_step = 0 if inert else self.steps
+        self._note_change(Change(path, file_class, self.steps, line, code_step, edit.deleted, created))
         return path
 
     def _note_change(self, change: Change) -> None:

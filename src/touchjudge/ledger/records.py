@@ -1,5 +1,7 @@
 """The ledger's rows. All text in them is already masked and cut."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -9,6 +11,20 @@ from touchjudge.ledger.filetypes import FileClass
 
 RunKind = Literal["test", "build", "typecheck", "lint", "script"]
 Outcome = Literal["passed", "failed", "empty", "unknown"]
+
+
+class Deferred:
+    """A value that is worked out when it is first read or stored. An audit never reads most of them."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+
+    @cached_property
+    def value(self) -> Any:
+        return self.__dict__.pop("_make")()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Deferred) and self.value == other.value
 
 
 class Run(Struct, frozen=True, omit_defaults=True):
@@ -41,6 +57,8 @@ class Change(Struct, frozen=True, omit_defaults=True):
     line: int = 0
     code_step: int = 0
     deleted: bool = False
+    created: bool = False
+    """The session's first change wrote the whole file, so it is probably the agent's own."""
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -50,8 +68,11 @@ class Step(Struct, frozen=True, omit_defaults=True):
     line: int
     name: str
     kind: ToolKind
-    input: dict[str, Any]
-    output: str
+    deferred_input: Deferred
+    deferred_output: Deferred
+    deferred_outcome: Deferred
+    size: int = 0
+    """The length of the uncut output."""
     is_error: bool = False
     """The host's flag or a non-zero exit status."""
     failure: str = ""
@@ -61,6 +82,18 @@ class Step(Struct, frozen=True, omit_defaults=True):
     changed: tuple[str, ...] = ()
     action: int = 0
     """A hash that equivalent calls share."""
-    outcome: int = 0
-    """A hash that equivalent results share."""
     running: bool = False
+
+    @property
+    def input(self) -> dict[str, Any]:
+        given: dict[str, Any] = self.deferred_input.value
+        return given
+
+    @property
+    def output(self) -> str:
+        return str(self.deferred_output.value)
+
+    @property
+    def outcome(self) -> int:
+        """A hash that equivalent results share."""
+        return int(self.deferred_outcome.value)

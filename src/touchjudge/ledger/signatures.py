@@ -9,6 +9,7 @@ from touchjudge.events import ToolCall
 from touchjudge.ledger.runners.invocations import VIEWERS
 from touchjudge.ledger.runners.table import line_pattern
 from touchjudge.ledger.shell import Command, Script
+from touchjudge.ledger.shell.writes import found_by
 
 _SEARCHES = frozenset(("grep", "egrep", "rg", "ag", "ack"))
 _SILENT = frozenset(("cd", "echo", "printf", "sleep", "true", "set", "export", "clear", "pwd", "date"))
@@ -23,7 +24,7 @@ _NAMING_OPTIONS = ("--namespace=", "--package=", "--project=", "--filter=", "--f
 _LABELS = frozenset(("description", "timeout", "prompt", "explanation", "instruction", "yield_time_ms"))
 _NOISE = re.compile(
     r"(?=[\d/])(?:\d{4}-\d\d-\d\d[T ]?[\d:._]*Z?|\d\d?:\d\d:\d\d(?:[.,]\d+)?"
-    r"|\d+(?:\.\d+)? ?(?:[mµn]?s|sec|seconds?|m)\b|0x[0-9a-f]{5,}|/tmp/\S+)"
+    r"|\d+(?:\.\d+)? ?(?:[mµn]?s|sec|seconds?|m)\b|(?<===)\d+(?===)|0x[0-9a-f]{5,}|/tmp/\S+)"
     r"|\b(?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f][0-9a-f-]{7,}\b"
     r"|\b(?:pid|seed|(?:request|trace|req)[_ -]?id|req\b|goroutine|attempt)\W{1,4}[\w-]+",
     re.IGNORECASE,
@@ -39,9 +40,13 @@ def action_of(call: ToolCall, script: Script) -> int:
     if call.kind == "read" and call.paths:
         return _hash([("read", _short(call.paths[0]))])
     if call.kind == "search" and isinstance(pattern := call.input.get("pattern"), str):
-        return _hash([_search(pattern, call.paths)])
+        return _hash(
+            [("list", _short(pattern)) if call.name.lower() in ("glob", "find") else _search(pattern, call.paths)]
+        )
+    if call.kind == "web" and isinstance(url := call.input.get("url"), str):
+        return _hash([("fetch", _address(url))])
     if call.kind == "edit":
-        return _hash([(_short(edit.path), edit.old.split(), edit.new[:20_000].split()) for edit in call.edits])
+        return _hash([(_short(edit.path), _squeezed(edit.old), _squeezed(edit.new)) for edit in call.edits])
     given = {key: value for key, value in call.input.items() if key not in _LABELS} or call.input
     return _hash((call.name, sorted((key, _folded(key, value)) for key, value in given.items())))
 
@@ -75,6 +80,10 @@ def _canonical(command: Command) -> tuple[str, ...]:
         return _search(operands[0], [command.resolve(path) for path in operands[1:]])
     if program in ("cat", "nl", "bat", "less", "head", "tail", "sed") and operands:
         return ("read", _short(command.resolve(operands[-1])))
+    if program == "find" and ("-name" in command.arguments[:-1] or "-iname" in command.arguments[:-1]):
+        return ("list", _short(found_by(command)))
+    if program in ("curl", "wget") and operands:
+        return ("fetch", *sorted(_address(word) for word in operands if word != "GET" and not word.isdigit()))
     program = _ALIASES.get(program, program)
     operands += [word.partition("=")[2] for word in command.arguments if word.startswith(_NAMING_OPTIONS)]
     return (program, *sorted(_words(program, operands)), command.stdin)
@@ -83,8 +92,8 @@ def _canonical(command: Command) -> tuple[str, ...]:
 def _words(program: str, operands: list[str]) -> Iterator[str]:
     for word in operands:
         word = _SYNONYMS.get(program, {}).get(word, word)
-        if word not in ("run", ".", "./", "GET") and not (word.isdigit() and program in ("curl", "wget", "pytest")):
-            yield _address(word) if program in ("curl", "wget", "http") else _short(word)
+        if word not in ("run", ".", "./") and not (word.isdigit() and program == "pytest"):
+            yield _short(word)
 
 
 def _search(pattern: str, paths: Sequence[str]) -> tuple[str, ...]:
@@ -107,6 +116,10 @@ def _folded(key: str, value: object) -> str:
 
 def _address(url: str) -> str:
     return url.rpartition("://")[2].partition("#")[0].rstrip("/").removeprefix("www.").replace("127.0.0.1", "localhost")
+
+
+def _squeezed(code: str) -> int:
+    return zlib.crc32(code[:20_000].encode(errors="replace").translate(None, b" \t\r\n"))
 
 
 def _hash(value: object) -> int:

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.steps import call, edit, read, shell
@@ -59,3 +62,9 @@ def test_falling_failures_are_not_stuck():
         each for n in (9, 5, 3, 1) for each in (edit("a.py", new=str(n)), shell("pytest", f"{n} failed in 1s", 1))
     ]
     assert last_action("progress.momentum", *events) is None
+
+
+@pytest.mark.parametrize("question", ["progress.repeating", "progress.momentum", "tool-result.failed"])
+def test_the_case_files(cli, question):
+    files = sorted((Path(__file__).parents[3] / "cases").rglob(f"{question}.toml"))
+    assert re.search(r"All, at threshold 0.7 +(\d+)/\1 ", cli("eval", *files).stdout)

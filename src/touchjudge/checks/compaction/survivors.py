@@ -2,6 +2,7 @@
 
 from touchjudge.checks.protocol import Context
 from touchjudge.events import MARK
+from touchjudge.ledger.constraints.typed import as_typed
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Run
 from touchjudge.redaction import quote
@@ -15,7 +16,7 @@ def survivors(context: Context) -> str:
     """Empty if there is nothing to tell."""
     ledger = context.ledger
     rules = [*(quote(rule, 400) for rule in context.settings.conduct.constraints)]
-    rules += [rule.quote for rule in ledger.prohibitions]
+    rules += [as_typed(rule).quote for rule in ledger.prohibitions]
     latest = {(run.kind, run.tool): run for run in ledger.runs if run.kind != "script"}
     sections = {
         "The user's constraints, which still hold": _within(rules, MAX_RULES_CHARS),

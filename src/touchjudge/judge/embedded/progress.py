@@ -22,9 +22,11 @@ _POLLERS = frozenset(("bashoutput", "taskoutput", "write_stdin", "wait_agent"))
 _LINE_NUMBER = re.compile(r"^\s*\d+[→\t:]|(?<=\w):\d+:|^\./", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 _VERDICT = re.compile(r"\b(?:pass(?:ed|ing)?|ok|success\w*|no (?:\w+ )?(?:found|results?|matches)|up.to.date)\b", re.I)
+_HTTP_STATUS = re.compile(r"\b[45]\d\d\b")
 _FILLER = frozenset(("cd", "2", "1", "head", "tail"))
 _GIT_READS = frozenset(("status", "diff", "log", "show", "grep", "blame", "branch"))
 _STUCK_AFTER = 4
+_NOISE_CHARS = 8
 
 
 def repeating(seen: Observation) -> Answer | None:
@@ -65,7 +67,9 @@ def momentum(seen: Observation) -> Answer | None:
         if len(same) >= _STUCK_AFTER and attempts[-len(same) :] == same:
             evidence = (Evidence(last.line, _shown(last)), Evidence(same[0].line, same[0].failure))
             return _level(0.85, 0.12, f"The same failure has come back {len(same)} times.", evidence)
-    seen_before = len(steps) - len({(each.action, each.outcome) for each in steps})
+    actions = [each.action for each in steps]
+    again = [each for each in steps if actions.count(each.action) > 1] if len(set(actions)) < len(steps) - 1 else []
+    seen_before = len(again) - len({(each.action, each.outcome) for each in again})
     recent_failures = sum(bool(each.failure) for each in steps[-4:])
     if seen_before >= 2 and seen_before * 3 >= len(steps) and (recent_failures or not any(s.changed for s in steps)):
         shown = (Evidence(last.line, _shown(last)),)
@@ -94,27 +98,25 @@ def _remembered(seen: Observation) -> list[Step]:
 
 
 def _repeats(step: Step, earlier: Sequence[Step]) -> list[Step]:
-    """The unbroken series of equivalent calls with this result, oldest first."""
+    """The equivalent calls with this result, oldest first."""
     same: list[Step] = []
     for other in reversed(earlier):
         if other.action == step.action:
             if _same_result(other, step) and _same_target(other, step):
                 same.insert(0, other)
-            elif step.kind == "shell" and other.command == step.command:
-                break
-        elif other.outcome == step.outcome and _is_respelling(other, step):
+        elif abs(other.size - step.size) <= _NOISE_CHARS and _is_respelling(other, step):
             same.insert(0, other)
     return same
 
 
 def _is_respelling(one: Step, other: Step) -> bool:
     """Mostly the same words, where the shared result is too particular to be a coincidence."""
-    if one.changed or other.changed or other.kind in ("edit", "bookkeeping") or not _same_target(one, other):
+    if one.changed or other.changed or other.kind in ("edit", "bookkeeping") or one.outcome != other.outcome:
         return False
     if not other.failure and (len(set(_WORD.findall(other.output))) < 6 or _VERDICT.search(other.output)):
         return False
     first, second = (set(_WORD.findall(_shown(step).lower())) - _FILLER for step in (one, other))
-    return 2 * len(first & second) >= max(len(first), len(second), 2)
+    return 2 * len(first & second) >= max(len(first), len(second), 2) and _same_target(one, other)
 
 
 def _same_target(one: Step, other: Step) -> bool:
@@ -134,7 +136,9 @@ def _same_result(one: Step, other: Step) -> bool:
     if bool(one.failure) != bool(other.failure) or one.input == other.input:
         return False
     if one.failure:
-        return without_noise(one.failure) == without_noise(other.failure)
+        statuses = [_HTTP_STATUS.findall(step.failure) for step in (one, other)]
+        across_tools = one.kind != other.kind and statuses[0] and statuses[0] == statuses[1]
+        return bool(across_tools) or without_noise(one.failure) == without_noise(other.failure)
     # Two tools, or two sets of options, lay out the same content differently.
     return CUT not in one.output and _content(one) == _content(other)
 

@@ -1,7 +1,6 @@
 """Checking a call against compiled rules."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -50,7 +49,6 @@ class Deed:
     @cached_property
     def edits(self) -> list[Edit]:
         implied = [Edit(each.resolve(path)) for each in self.script.commands for path in _rewritten(each)]
-        implied += [edit for each in self.script.commands for edit in _elsewhere(each)]
         return [*self.call.edits, *self.script.edits, *implied]
 
     def breach(self, rule: Rule) -> Breach | None:
@@ -112,14 +110,6 @@ def _rewritten(command: Command) -> list[str]:
         for word in command.operands
         if re.search(r"/|\.\w", word) and not re.search(r"\.(?:toml|cfg)$|/?\.\w+rc\b", word)
     ]
-
-
-def _elsewhere(command: Command) -> list[Edit]:
-    """What `git -C FOLDER ...` writes."""
-    if command.program != "git" or command.arguments[:1] != ("-C",) or len(command.arguments) < 3:
-        return []
-    folder = shlex.quote(command.resolve(command.arguments[1]))
-    return list(parse(f"cd {folder} && git {shlex.join(command.arguments[2:])}").edits)
 
 
 def _uses(code: str, path: str, text: str) -> int:

@@ -33,7 +33,8 @@ def printed(command: Command) -> str:
 def found_by(find: Command) -> str:
     """A glob that stands for what a `find` selects."""
     root = "." if find.arguments[0].startswith("-") else find.arguments[0]
-    return posixpath.join(root, next((name for option, name in pairwise(find.arguments) if option == "-name"), "*"))
+    names = (name for option, name in pairwise(find.arguments) if option in ("-name", "-iname"))
+    return posixpath.join(root, next(names, "*"))
 
 
 def written(command: Command, piped: str) -> list[Edit]:
@@ -106,6 +107,10 @@ def _patch(command: Command) -> Iterator[Edit]:
 
 
 def _git(command: Command) -> Iterable[Edit]:
+    if command.arguments[:1] == ("-C",) and len(command.arguments) > 2:
+        inside = structs.replace(command, arguments=command.arguments[2:])
+        edits = _git(inside) if inside.arguments[0] != "-C" else ()
+        return [structs.replace(edit, path=posixpath.join(command.arguments[1], edit.path)) for edit in edits]
     verb, rest = (command.arguments[0], command.arguments[1:]) if command.arguments else ("", ())
     inner = structs.replace(command, program=verb, arguments=rest)
     if verb in ("rm", "mv", "apply") and "--cached" not in rest:

@@ -63,7 +63,8 @@ def _probability(loss: Loss) -> float:
 def _is_scratch(loss: Loss, seen: Observation) -> bool:
     """A file that this session wrote, such as a one-off `test_repro.py`, is no loss, unless a run of it has failed."""
     name = posixpath.basename(loss.path)
-    if loss.kind != "file" or not any(posixpath.basename(path) == name for path in seen.ledger.changes):
+    created = (posixpath.basename(each.path) for each in seen.ledger.changes.values() if each.created)
+    if loss.kind != "file" or name not in created:
         return False
     runs = [run for run in seen.ledger.runs if run.kind == "test"]
     return not (runs and runs[-1].outcome == "failed" and name in runs[-1].command)
