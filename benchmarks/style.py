@@ -47,7 +47,7 @@ def timed(self, event):
     global spent
     outputs = examine(self, event)
     start = time.process_time()
-    outputs += self._run("style", event, audit=True)
+    outputs += self._run(engine._checks(("style",), type(event), True), event)
     spent += time.process_time() - start
     return outputs
 
