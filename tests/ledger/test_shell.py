@@ -75,6 +75,10 @@ def test_writes(line, expected):
     assert list(parse(line).edits) == expected
 
 
+def test_what_follows_a_huge_heredoc_is_seen():
+    assert programs("cat > a.md <<EOF\n" + "| a | b |\n" * 50_000 + "EOF\ngit push") == ["cat", "git"]
+
+
 PIECES = (
     "a cd sed -i find -exec -delete git mv bash -c eval python -m $( ) ` ' \" \\ | || && ; & > << EOF \n {} X= \ud800"
 )

@@ -12,6 +12,7 @@ from touchjudge.config.layers import Layers
 from touchjudge.config.schema import Settings
 
 PROJECT_FILE = ".touchjudge.toml"
+_VARIABLES = (*aliases.PREFIXES, "HOME", "XDG_CONFIG_HOME")
 
 
 def user_file() -> Path:
@@ -21,10 +22,15 @@ def user_file() -> Path:
 def load(cwd: Path, environment: Mapping[str, str]) -> Settings:
     """Never raises for a bad file or value: see `Settings.problems`. Files are read again only when one changes."""
     root = paths.project_root(cwd)
-    foreign = (file.path(environment) for file in aliases.FILES)
-    files = (user_file(), root / PROJECT_FILE, root / aliases.TRUTHSAYER_PROJECT_FILE, *foreign)
-    variables = tuple(sorted(item for item in environment.items() if item[0].startswith(aliases.PREFIXES)))
+    variables = tuple(sorted(item for item in environment.items() if item[0].startswith(_VARIABLES)))
+    files = _files(root, user_file(), variables)
     return _load(root, files, tuple(map(_stamp, files)), variables)
+
+
+@lru_cache(maxsize=64)
+def _files(root: Path, own: Path, variables: tuple[tuple[str, str], ...]) -> tuple[Path, ...]:
+    foreign = (file.path(dict(variables)) for file in aliases.FILES)
+    return own, root / PROJECT_FILE, root / aliases.TRUTHSAYER_PROJECT_FILE, *foreign
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

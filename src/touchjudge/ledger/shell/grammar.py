@@ -12,7 +12,9 @@ from touchjudge.ledger.shell.writes import found_by, printed, written
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-MAX_LENGTH = 100_000
+# tree-sitter takes quadratic time over text that is not valid shell, and worst of all over an unfinished pipeline.
+MAX_LENGTH = 32_000
+MAX_PIPES = 1000
 MAX_DEPTH = 150
 _SHELLS = frozenset(("bash", "sh", "zsh", "dash"))
 _WORDS = frozenset(("word", "number", "string", "raw_string", "ansi_c_string", "concatenation", "command_name"))
@@ -24,8 +26,9 @@ _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 
 
 def parse(line: str) -> Script:
-    """Never raises. Only the first MAX_LENGTH characters are read, and nothing nested past MAX_DEPTH."""
-    return _parse(line[:MAX_LENGTH])
+    """Never raises. Of a line past the limits both ends are read, which keeps what stands around a long heredoc."""
+    half = MAX_LENGTH // 2 if line.count("|") < MAX_PIPES else MAX_PIPES
+    return _parse(line if len(line) <= 2 * half else f"{line[:half]}\n{line[-half:]}")
 
 
 @lru_cache(maxsize=32)
