@@ -25,9 +25,12 @@ def test_recall_the_reminder_and_distillation_reach_the_model_and_a_private_note
     put(vault, "notes/webhooks.md", "Webhook retries must reuse the idempotency key.")
     put(vault, "notes/vendor.md", "Webhook retries cost us the Quokka contract.", visibility="private")
     connect(host, vault)
+    # Codex does not wait for its MCP servers, and `codex exec` starts them anew for every turn.
+    if host.name == "codex":
+        host.interactive = True
+        host.wait_for(lambda: "mcp__touchjudge" in host.prompt("Ready?")[0], timeout=60)
 
-    # Codex starts its MCP servers beside the first turn, so the tools wait for the second.
-    first = host.prompt("Why do webhook retries charge twice?", [shell("sleep 4; echo 1 > retry.py"), say("Wrote it.")])
+    first = host.prompt("Why do webhook retries charge twice?", [shell("echo 1 > retry.py"), say("Wrote it.")])
     assert len(first) == 2
     assert "> Webhook retries must reuse the idempotency key." in first[0]
     assert "source-distillation" in first[0]

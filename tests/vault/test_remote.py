@@ -16,7 +16,9 @@ Görüşme çarşamba günü yapıldı
 @pytest.fixture
 def root(home):
     root = home / "my vault"
-    put(root, "people/hiring plan.md", BODY + "她同意明年春天开始工作\n", visibility="private")
+    put(
+        root, "people/hiring plan.md", BODY + "她同意明年春天开始工作\nDismiss Tobias\nreturn nil", visibility="private"
+    )
     put(root, "people/rota.md", "Support duty changes every Monday morning.")
     put(root, "recipes/soup.md", "Simmer the lentils for twenty minutes.")
     return root
@@ -38,6 +40,7 @@ def root(home):
         "ol agreed to ninety thousand, sta [...] ",
         "4:Door code 48-2113",
         "it is 48-2113",
+        "so we dismiss Tobias in May",
         json.dumps(json.dumps("x\nGörüşme çarşamba günü yapıldı")),
         json.dumps("明年春天开始"),
     ],
@@ -55,6 +58,7 @@ def test_naming_or_quoting_a_private_note_is_held_back(root, text):
         "Many people agreed to the offer.",
         "cat src/people/list.md docs/*.md **/*.md",
         "visibility: private",
+        "if done: return nil",
     ],
 )
 def test_other_text_may_go(root, text):
@@ -93,3 +97,23 @@ def test_a_deleted_note_is_still_held_back(root):
     (root / "people/hiring plan.md").unlink()
     put(root, "secrets/other.md", "Nothing much.")
     assert holds_back(root, BODY)
+
+
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [
+        ("touchjudge memory note pay --visibility private 'A rise is due.'", True),
+        ("touchjudge memory note --tag private pay 'A rise is due.'", True),
+        ("touchjudge memory note secrets/pay.md 'A rise is due.'", True),
+        ('name: "memory_note"\nvisibility: "private"', True),
+        ("cat > pay.md <<E\n---\nremote_allowed: false\n---\nA rise is due.", True),
+        ("cat > pay.md <<E\n---\nsensitivity: high\n---\nA rise is due.", True),
+        ("echo 'A rise is due.' > ~/fresh/Maaş/pay.md", True),
+        ("cat > pay.md <<E\n---\nremote_allowed: true\nsensitivity: 'public'\n---\nA rise is due.", False),
+        ("touchjudge memory note pay 'A rise is due.'", False),
+        ('README.md and {"private": true}', False),
+        ("cat src/private/notes.md", False),
+    ],
+)
+def test_a_private_note_is_held_back_before_its_file_exists(home, text, held):
+    assert holds_back(home / "fresh", text) == held

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
+from touchjudge.vault.drafts import is_private_draft
 from touchjudge.vault.layout import all_markdown
 from touchjudge.vault.notes import Note, read_note
 from touchjudge.vault.privacy import may_leave
@@ -17,7 +18,7 @@ from touchjudge.vault.words import UNSPACED, fold, lexicon
 
 QUOTE_WORDS = 4
 _LABELS = ("visibility", "sensitivity", "remote_allowed", "private", "kind", "status", "project", "tags", "harness")
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|([nrt]))")
+_ESCAPE = re.compile(r"\\{1,8}+(?:u([0-9a-fA-F]{4})|([nrt]))")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[t ][\d:.+z-]+)?")
 _CODE = re.compile(r"[\w@.+-]{6,}")
@@ -29,14 +30,14 @@ _TAKES_FOLDERS = re.compile(r"""\b(?:cd|ls|grep|rg|find|tree|tar|zip|cp|rsync)\s
 
 def holds_back(root: Path, text: str) -> bool:
     """True if `text` names or quotes, even in part, a note that may not leave the machine."""
-    kept = _kept(root.expanduser().absolute())
+    plain = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else "\n", text)
+    plain = fold(plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    unescaped, kept = plain.replace("\\", ""), _kept(root.expanduser().absolute())
+    if is_private_draft(root, unescaped):
+        return True
     with kept.lock:
         kept.refresh()
-        if not kept.phrases_by_note:
-            return False
-        plain = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else "\n", text)
-        plain = fold(plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-        return kept.is_quoted(plain) or kept.is_named(plain.replace("\\", ""))
+        return bool(kept.phrases_by_note) and (kept.is_quoted(plain) or kept.is_named(unescaped))
 
 
 class _Kept:
@@ -107,7 +108,6 @@ def _kept(root: Path) -> _Kept:
 
 def _phrases(note: Note) -> Iterator[tuple[str, ...]]:
     """Runs of words within a line, so that line numbers and indentation make no difference."""
-    stop, common = lexicon().stop, lexicon().common
     values = note.fields(*(key for key in note.front if key not in _LABELS))
     body = note.body.strip()
     for line in _DATE.sub("\n", fold("\n".join([*values, body]))).splitlines():
@@ -115,10 +115,18 @@ def _phrases(note: Note) -> Iterator[tuple[str, ...]]:
         for code in _CODE.findall(line):
             if "@" in code or sum(map(str.isdigit, code)) >= 4:
                 yield from _runs(parts := _WORD.findall(code), min(len(parts), QUOTE_WORDS))
-        if len(words) > 1 or line == fold(body[:200]):
-            for run in _runs(words, min(len(words), QUOTE_WORDS)):
-                if not all(word in stop or word in common or word[:-1] in common for word in run):
-                    yield run
+        is_whole_note = line == fold(body[:200])
+        # A line of two words, such as "return nil", turns up everywhere unless both say something.
+        least = 2 if len(words) <= 2 and not is_whole_note else 1
+        for run in _runs(words, min(len(words), QUOTE_WORDS)):
+            if sum(map(_is_telling, run)) >= least:
+                yield run
+
+
+def _is_telling(word: str) -> bool:
+    words = lexicon()
+    is_plain = word in words.stop or word in words.common or word.removesuffix("s") in words.common
+    return not is_plain and (len(word) > 1 or not word.isascii())
 
 
 def _runs(words: list[str], size: int) -> Iterator[tuple[str, ...]]:

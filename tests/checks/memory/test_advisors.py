@@ -122,3 +122,13 @@ def test_a_note_that_stays_at_home_is_recalled_but_neither_scored_nor_judged(sta
         assert SECRET in agent.context("What did Marisol negotiate?")
         report = agent.tool("memory_review_claim", claim="A deal was made.", evidence=[cite(file, "quokka")])
     assert ("may not leave" in report["note"], server.requests) == (True, [])
+
+
+@pytest.mark.parametrize("visibility", ["internal", "private"])
+def test_the_call_that_is_about_to_write_a_private_note_is_not_sent(start, vault, visibility):
+    content = f"---\nvisibility: {visibility}\n---\n{SECRET}"
+    command = f"touchjudge memory note deal --visibility {visibility} '{SECRET}' > log.txt"
+    with DecisionServer() as server:
+        calls = call("Write", file_path=f"{vault}/notes/deal.md", content=content), call("Bash", command=command)
+        start(server.config(strategy="hosted")).send(Prompt("Write the terms down for me"), *calls)
+    assert any(b"quokka" in raw for raw in server.raw) == (visibility == "internal")
