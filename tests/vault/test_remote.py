@@ -117,3 +117,7 @@ def test_a_deleted_note_is_still_held_back(root):
 )
 def test_a_private_note_is_held_back_before_its_file_exists(home, text, held):
     assert holds_back(home / "fresh", text) == held
+
+
+def test_a_long_run_of_backslashes_does_not_stall_the_gate(root):
+    assert holds_back(root, "\\" * 200_000 + " Door code 48-2113")
