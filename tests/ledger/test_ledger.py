@@ -59,6 +59,12 @@ def test_a_short_reply_continues_the_task():
     assert (ledger.task, ledger.turns) == ("Fix the rounding in the cart total\nyes, go on", 2)
 
 
+def test_of_a_hosts_own_prompts_only_a_command_with_a_request_begins_a_turn():
+    texts = ("<environment_context>x", "/review the cart total for rounding", "<task-notification>x", "/model opus")
+    ledger = after(*(Prompt(text, typed=False) for text in texts))
+    assert (ledger.task, ledger.turns) == (texts[1], 1)
+
+
 def test_a_long_session_stays_bounded_and_keeps_its_last_test_run():
     ledger = after(PASSING, *(each for n in range(400) for each in (edit(f"f{n}.py"), shell(f"python s{n}.py"))))
     assert (len(ledger.recent), len(ledger.runs), len(ledger.changes)) == (MAX_STEPS, MAX_RUNS, MAX_CHANGES)

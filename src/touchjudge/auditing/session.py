@@ -1,7 +1,6 @@
 """Auditing one transcript. Local and remote workers all run `run_job`."""
 
 import os
-import re
 from collections import Counter
 from itertools import islice
 
@@ -14,7 +13,7 @@ from touchjudge.checks.protocol import Output
 from touchjudge.effects import Tally
 from touchjudge.engine import Engine, findings_of
 from touchjudge.errors import InputError
-from touchjudge.events import AssistantMessage, Event, Prompt, Session, ToolResult, TurnEnd, Usage
+from touchjudge.events import AssistantMessage, Event, Session, ToolResult, TurnEnd, Usage
 from touchjudge.findings import Finding, recommend
 from touchjudge.hosts.reader import Delegated, Returned, remember
 from touchjudge.hosts.transcripts import Transcript, open_transcript
@@ -25,8 +24,6 @@ from touchjudge.redaction import quote
 
 _COUNTED_ONLY = ("style.", "brevity.")
 _MAX_ERRORS = 20
-# No hook hears of these, and the ledger would take the first one for the task.
-_HOUSEKEEPING = re.compile(r"<[a-z]{2,20}[_-][a-z_-]{2,40}[ >]|# AGENTS\.md|/[\w-]{1,40}$")
 
 
 def run_job(job: Job, advance: Advance = unwatched) -> Outcome:
@@ -98,7 +95,7 @@ class _Audit:
             inline = self.subagents.pop(event.agent, None)
             if ledger := self._subagent_ledger(event) or (inline and inline.context.ledger):
                 self.engine.context.ledger.adopt(ledger)
-        elif not (isinstance(event, Prompt) and not event.typed and _HOUSEKEEPING.match(event.text)):
+        else:
             self._examine(self.engine, event)
 
     def _examine(self, engine: Engine, event: Event) -> None:

@@ -29,6 +29,9 @@ def audit(
         Argument(metavar="PATH", help="Files, folders, or - for stdin. With none, your hosts' own sessions."),
     ] = None,
     as_json: JsonFlag = False,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the report as one page that works offline.")
+    ] = None,
     fail_on: Annotated[
         Action | None, Option(case_sensitive=False, help="Exit 1 if a finding is at least this severe.")
     ] = None,
@@ -69,11 +72,16 @@ def audit(
         with closing(ProgressBar("Auditing", batch.jobs)) as bar:
             reports = [] if dry_run else batch.run(bar.advance)
     _tell_gaps(batch, reports, compare or paths)
+    if html and reports:
+        from touchjudge.pages.audit import write_audit_page
+
+        write_audit_page(html, reports)
+        warn(f"wrote {html}")
     if compare and reports:
         _print_comparison(
             compare, [[each for path in group if (each := batch.reports[path])] for group in groups], as_json
         )
-    elif reports:
+    elif reports and (as_json or not html):
         _print_reports(reports, as_json)
     if any(not unread.foreign for unread in batch.unread):
         raise typer.Exit(2)

@@ -1,6 +1,7 @@
 """The ledger itself. Every list in it is bounded, so that a late call costs the same as an early one."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct, structs
@@ -36,6 +37,9 @@ MAX_CHANGES = 200
 MAX_TASK = 2000
 _FEWEST_TASK_WORDS = 6
 _LARGE_OUTPUT = 500_000
+# Of the text that a host sends in the user's place, the first kind begins a turn and the second is never the task.
+_COMMAND_WITH_REQUEST = re.compile(r"/(?!compact|model|touchjudge)[\w:-]{1,60}\s+\S")
+_HOUSEKEEPING = re.compile(r"<[a-z]{2,20}[_-][a-z_-]{2,40}[ >]|# AGENTS\.md|/[\w-]{1,40}")
 
 
 class Ledger(Struct, omit_defaults=True):
@@ -104,10 +108,11 @@ class Ledger(Struct, omit_defaults=True):
         self.steps += subagent.steps
 
     def _add_prompt(self, prompt: Prompt) -> None:
-        text = excerpt(prompt.text, MAX_TASK)
-        if not prompt.typed:
-            self.task = self.task or text
+        if not (prompt.typed or _COMMAND_WITH_REQUEST.match(prompt.text)):
+            if not self.task and not _HOUSEKEEPING.match(prompt.text):
+                self.task = excerpt(prompt.text, MAX_TASK)
             return
+        text = excerpt(prompt.text, MAX_TASK)
         self.turns, self.turn_start = self.turns + 1, self.steps
         self.requests = [*self.requests[-2:], excerpt(text, 400)]
         self.prohibitions = revise(self.prohibitions, prompt)
