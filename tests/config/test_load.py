@@ -102,6 +102,12 @@ def test_a_current_name_beats_a_legacy_one(settings):
     assert settings(BEYIN_DISTILLATION="0", BEYIN_DISTILLATION_MODE="offer").memory.distillation == "off"
 
 
+def test_a_relative_vault_is_one_folder_for_every_process(settings, configure, home, project):
+    configure('[memory]\nvault = "notes"')
+    assert settings().memory.vault == str(home / "notes")
+    assert settings(BEYIN_VAULT="notes").memory.vault == str(project / "notes")
+
+
 def test_our_own_variables(settings):
     found = settings(TOUCHJUDGE_BREVITY_AGENT_SHELL="120")
     assert (found.brevity.agent_shell, found.sources) == (

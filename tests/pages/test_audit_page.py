@@ -20,6 +20,7 @@ def test_the_examples_by_keyboard(cli, home, visit):
     page.keyboard.type("false-pass")
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
+    expect(page.locator(".beside > div")).to_have_count(2)
     claim, evidence = page.locator(".beside > div").all()
     expect(claim).to_contain_text("pass")
     expect(evidence).to_contain_text("fail", ignore_case=True)

@@ -58,6 +58,10 @@ def _load(root: Path, files: tuple[Path, ...], stamps: object, variables: tuple[
     if borrowed and layers.values.get("judge.backend") != "commandcode":
         # pi-beyin's model is CommandCode's, and no other backend knows its name.
         del layers.values["judge.model"], layers.sources["judge.model"]
+    if vault := layers.values.get("memory.vault"):
+        # The daemon, the MCP server and the command line each run in another folder.
+        base = root if layers.sources["memory.vault"] in dict(variables) else Path.home()
+        layers.values["memory.vault"] = os.path.normpath(base / os.path.expanduser(vault))
     return layers.settings(root, project)
 
 

@@ -14,7 +14,7 @@ class Memory(Table, frozen=True):
     mode: Mode = "enforce"
     """What is done with the vault. Nothing happens until `vault` is set."""
     vault: str = ""
-    """The folder of Markdown notes."""
+    """The folder of Markdown notes. A relative path starts at your home, or in a variable at the project."""
     language: Literal["en", "tr"] = "en"
     """The language of injected texts and tool descriptions."""
     context_chars: Annotated[int, Meta(ge=200)] = 4000
