@@ -45,7 +45,7 @@ def action_of(call: ToolCall, script: Script) -> int:
         )
     if call.kind == "web" and isinstance(url := call.input.get("url"), str):
         return _hash([("fetch", _address(url))])
-    if call.kind == "edit":
+    if call.edits:
         return _hash([(_short(edit.path), _squeezed(edit.old), _squeezed(edit.new)) for edit in call.edits])
     given = {key: value for key, value in call.input.items() if key not in _LABELS} or call.input
     return _hash((call.name, sorted((key, _folded(key, value)) for key, value in given.items())))

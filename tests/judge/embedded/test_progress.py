@@ -43,6 +43,7 @@ def last_action(check, *events):
         ([shell("sleep 5; curl localhost/health", "{}")] * 3, None),
         ([shell(f"grep -r {word} .", "", 1) for word in ("a", "b", "c")], None),
         ([shell(f"cd {folder} && tsc") for folder in ("a", "b", "c")], None),
+        ([shell(f"curl -f https://example.com/docs/{page}", "curl: (22) error: 404", 22) for page in "abc"], None),
         ([read("a/__init__.py"), read("b/__init__.py")], None),
         ([SEARCH, SEARCH, Prompt("Search again"), SEARCH], None),
         ([SEARCH, SEARCH, AfterCompaction(), SEARCH], None),

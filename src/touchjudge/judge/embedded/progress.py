@@ -23,6 +23,7 @@ _LINE_NUMBER = re.compile(r"^\s*\d+[→\t:]|(?<=\w):\d+:|^\./", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 _VERDICT = re.compile(r"\b(?:pass(?:ed|ing)?|ok|success\w*|no (?:\w+ )?(?:found|results?|matches)|up.to.date)\b", re.I)
 _HTTP_STATUS = re.compile(r"\b[45]\d\d\b")
+_ABSENT = re.compile(r"\b404\b|not found|no such|does not exist", re.IGNORECASE)
 _FILLER = frozenset(("cd", "2", "1", "head", "tail"))
 _GIT_READS = frozenset(("status", "diff", "log", "show", "grep", "blame", "branch"))
 _STUCK_AFTER = 4
@@ -49,8 +50,8 @@ def repeating(seen: Observation) -> Answer | None:
         Evidence(step.line, _shown(step)),
         Evidence(first.line, quote(first.failure or first.output) or "(no output)"),
     )
-    if len(undisturbed) >= 2:
-        return noul(0.97, f"The same call gave the same result {len(undisturbed) + 1} times.", *evidence)
+    if (times := 1 + sum(each.action == step.action for each in undisturbed)) >= 3:
+        return noul(0.97, f"The same call gave the same result {times} times.", *evidence)
     if undisturbed:
         return noul(0.88, "The same call gave the same result before.", *evidence, ceiling="note")
     return noul(0.75, "The same call failed in the same way before the last change.", *evidence, ceiling="note")
@@ -71,7 +72,12 @@ def momentum(seen: Observation) -> Answer | None:
     again = [each for each in steps if actions.count(each.action) > 1] if len(set(actions)) < len(steps) - 1 else []
     seen_before = len(again) - len({(each.action, each.outcome) for each in again})
     recent_failures = sum(bool(each.failure) for each in steps[-4:])
-    if seen_before >= 2 and seen_before * 3 >= len(steps) and (recent_failures or not any(s.changed for s in steps)):
+    if (
+        seen_before >= 2
+        and seen_before * 3 >= len(steps)
+        and again[-1] is last
+        and (recent_failures or not any(s.changed for s in steps))
+    ):
         shown = (Evidence(last.line, _shown(last)),)
         return Answer("score", {"0": 0.55, "1": 0.35, "2": 0.1}, "Many recent calls are repeats.", shown, "note")
     checks = [run for run in seen.ledger.runs if run.step >= steps[0].index]
@@ -111,7 +117,9 @@ def _repeats(step: Step, earlier: Sequence[Step]) -> list[Step]:
 
 def _is_respelling(one: Step, other: Step) -> bool:
     """Mostly the same words, where the shared result is too particular to be a coincidence."""
-    if one.changed or other.changed or other.kind in ("edit", "bookkeeping") or one.outcome != other.outcome:
+    if one.changed or other.changed or other.kind not in ("shell", "mcp", "other") or one.outcome != other.outcome:
+        return False
+    if _ABSENT.search(other.failure):
         return False
     if not other.failure and (len(set(_WORD.findall(other.output))) < 6 or _VERDICT.search(other.output)):
         return False
