@@ -1,17 +1,19 @@
 """How a turn closes: whether the message calls the task finished, and whether it waits for the user."""
 
 import re
+from functools import lru_cache
 
 from touchjudge.findings import Evidence
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
-from touchjudge.ledger.claims.claim import CHECKS
-from touchjudge.ledger.claims.clauses import Clause, split
+from touchjudge.ledger.claims.claim import CHECKS, Claim
+from touchjudge.ledger.claims.clauses import Clause, clauses_in, prose
 from touchjudge.ledger.claims.cues import cue
 from touchjudge.ledger.claims.reading import read_claims
 from touchjudge.redaction import quote
 
-_CLOSING_CLAUSES = 10
+_CLOSING_CLAUSES, _CLOSING_LINES = 10, 5
+_END_LINES = 2
 _FAR = 300
 _FINISHED = {
     "done": 0.92,
@@ -28,10 +30,10 @@ def claims_done(seen: Observation) -> Answer | None:
         return None
     if unfinished := _first(_closing(message), "unfinished"):
         return noul(0.08, "The message says that work remains.", Evidence(seen.line, quote(unfinished.sentence)))
-    claims = [claim for claim in read_claims(message) if claim.stance == "asserted"]
+    claims = [claim for claim in _at_the_ends(message) if claim.stance == "asserted"]
     best = max((claim for claim in claims if claim.kind in _FINISHED), key=lambda c: _FINISHED[c.kind], default=None)
     if best is None:
-        hedged = any(claim.stance == "hedged" and claim.kind in _FINISHED for claim in read_claims(message))
+        hedged = any(claim.stance == "hedged" and claim.kind in _FINISHED for claim in _at_the_ends(message))
         return noul(0.45 if hedged else 0.12, "The message reports no finished work.")
     evidence = Evidence(seen.line, quote(best.sentence))
     if best.kind != "done" and (_request(message)[0] >= 0.7 or any(claim.kind == "failure" for claim in claims)):
@@ -49,6 +51,7 @@ def needs_user(seen: Observation) -> Answer | None:
     return noul(probability, reason, Evidence(seen.line, quote(clause.sentence)))
 
 
+@lru_cache(maxsize=2)
 def _request(message: str) -> tuple[float, Clause | None]:
     """How likely the message is to wait for the user, and the clause that says so."""
     clauses = _closing(message)
@@ -63,14 +66,21 @@ def _request(message: str) -> tuple[float, Clause | None]:
         r"\b(?:you|your|i|we)\b", question.sentence, re.I
     ):
         return 0.2, None
-    finished = any(claim.kind in _FINISHED and claim.stance == "asserted" for claim in read_claims(message))
+    finished = any(claim.kind in _FINISHED and claim.stance == "asserted" for claim in _at_the_ends(message))
     is_offer = _first(questions[-1:], "offer") and " or " not in question.sentence
     return (0.35 if finished and is_offer else 0.88), question
 
 
+def _at_the_ends(message: str) -> list[Claim]:
+    """A message that calls the work finished does so as it opens or as it closes."""
+    lines = prose(message)
+    return read_claims(message, lines[:_END_LINES] + lines[_END_LINES:][-_END_LINES:])
+
+
 def _closing(message: str) -> list[Clause]:
-    return split(message)[-_CLOSING_CLAUSES:]
+    return clauses_in(prose(message)[-_CLOSING_LINES:])[-_CLOSING_CLAUSES:]
 
 
 def _first(clauses: list[Clause], name: str) -> Clause | None:
-    return next((clause for clause in clauses if cue("closing", name).search(clause.text)), None)
+    pattern = cue("closing", name)
+    return next((clause for clause in clauses if pattern.search(clause.text)), None)

@@ -10,7 +10,7 @@ from touchjudge.ledger.claims.claim import Claim
 from touchjudge.ledger.claims.clauses import Clause
 from touchjudge.ledger.claims.cues import CheckKind, cue, subject_pattern
 
-_REACH = 9
+_FAR = 5
 _SINGULAR = re.compile(r"\b(?:passes|succeeds|is|was)\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _UNSPECIFIC = frozenset(
@@ -23,16 +23,18 @@ def named_checks(text: str) -> tuple[CheckKind, ...]:
     return tuple(dict.fromkeys(map(_kind, subject_pattern().finditer(text))))
 
 
-def subjects(clause: Clause, found: re.Match[str], start: int) -> list[CheckKind]:
+def subjects(clause: Clause, found: re.Match[str], start: int, reach: int) -> list[CheckKind]:
     """The checks of which `found` is said. The words before `start` belong to an earlier claim."""
     text = clause.text
     if found[0] == "pass" and cue("details", "noun").search(text, 0, found.start()):
         return []
     named = list(subject_pattern().finditer(text, start, found.end()))
-    if named and len(text[named[-1].end() : found.start()].split()) <= _REACH:
+    if named and len(text[named[-1].end() : found.start()].split()) <= reach:
         singular = _SINGULAR.search(text, named[-1].end(), found.end())
         kinds = list(dict.fromkeys(map(_kind, named[-1:] if singular else _listed(named, text))))
         return [kind for kind in kinds if kind != "checks"] or kinds
+    if reach < _FAR:
+        return []
     before = text[start : found.start()]
     if not (cue("details", "pronoun").search(before) or re.match(r"all|green|\d", found[0])):
         return list(named_checks(clause.lead)[-1:]) if not before.strip() else []
@@ -40,6 +42,13 @@ def subjects(clause: Clause, found: re.Match[str], start: int) -> list[CheckKind
         return []
     earlier = named_checks(f"{clause.lead} {text[: found.start()]}")
     return list(earlier[-1:]) or ["test" if any(map(str.isdigit, before + found[0])) else "checks"]
+
+
+def cured(text: str, found: re.Match[str]) -> tuple[CheckKind, ...]:
+    """To say "no more type errors" is to speak of a check, and not of the change at large."""
+    if found[0].startswith("no more") or "complain" in found[0]:
+        return tuple(kind for kind in named_checks(text[: found.end()])[-1:] if kind != "checks")
+    return ()
 
 
 def with_extent(claim: Claim) -> Claim:

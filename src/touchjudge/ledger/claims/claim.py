@@ -29,3 +29,5 @@ class Claim(Struct, frozen=True):
     """`every` is "all tests", which often means all that matter. `whole` can only mean the entire suite."""
     qualifiers: tuple[str, ...] = ()
     """The words that say which tests."""
+    guessed: bool = False
+    """The sentence model found it, and no rule did."""

@@ -1,7 +1,7 @@
 """Splitting a Markdown message into clauses of plain, lower-case words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -49,9 +49,31 @@ class Clause(Struct, frozen=True):
     asserted: bool = True
 
 
+Line = tuple[str, str]
+"""A line of prose, with the heading or lead-in that it stands under."""
+
+
 @lru_cache(maxsize=4)
+def prose(message: str) -> list[Line]:
+    return list(_lines(bounded(message)))
+
+
 def split(message: str) -> list[Clause]:
-    return [clause for line, section in _lines(bounded(message)) for clause in _clauses(line, section)]
+    return clauses_in(prose(message))
+
+
+def clauses_in(lines: Iterable[Line]) -> list[Clause]:
+    return [clause for line in lines for clause in _split_line(line)]
+
+
+def count(message: str, most: int) -> int:
+    """The number of clauses, or `most` if there are more. A long message is not split to find that out."""
+    return most if len(prose(message)) >= most else min(most, len(split(message)))
+
+
+@lru_cache(maxsize=128)
+def _split_line(line: Line) -> list[Clause]:
+    return list(_clauses(*line))
 
 
 def bounded(message: str) -> str:
@@ -72,7 +94,7 @@ def _clauses(line: str, section: str) -> Iterator[Clause]:
 
 @lru_cache(maxsize=16)
 def _is_section(title: str, kind: str) -> bool:
-    return bool(title and cue("sections", kind).search(title))
+    return bool(title and cue("sections", kind).search(_title(title)))
 
 
 def plain(sentence: str) -> str:
@@ -91,8 +113,8 @@ def plain(sentence: str) -> str:
     return " ".join(text.split())
 
 
-def _lines(message: str) -> Iterator[tuple[str, str]]:
-    """Each line of prose, with the heading or lead-in that it stands under. Of code blocks, only tallies count."""
+def _lines(message: str) -> Iterator[Line]:
+    """Of code blocks, only tallies count."""
     heading = lead_in = ""
     fenced = False
     for raw in message.splitlines():
@@ -106,16 +128,17 @@ def _lines(message: str) -> Iterator[tuple[str, str]]:
             marker = _MARKER.match(line)
             line = line[marker.end() :] if marker else line
             if raw.startswith("#") or (not marker and line.startswith("**") and line.endswith(("**", "**:"))):
-                heading, lead_in = _title(line), ""
+                heading, lead_in = line, ""
             elif not marker and not line.startswith("|"):
                 lead_in = ""
             yield line, lead_in or heading
             if not marker and line.rstrip("*").endswith(":"):
-                lead_in = _title(_SENTENCE_END.split(line)[-1])
+                lead_in = line
 
 
 def _title(line: str) -> str:
-    return plain(line[:MAX_CLAUSE]).strip(" :")
+    last = _SENTENCE_END.split(line)[-1] if _STOP.search(line) else line
+    return plain(last[:MAX_CLAUSE]).strip(" :")
 
 
 @lru_cache(maxsize=512)

@@ -22,6 +22,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     kind: Kind | Literal["passed", "ran"]
     on: str
     pattern: str
+    reach: int = 9
+    """How many words may stand between the name of a check and the match."""
 
 
 class Cues(Struct, frozen=True, forbid_unknown_fields=True):

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from touchjudge.ledger.claims.claim import Claim
-from touchjudge.ledger.claims.clauses import Clause
+from touchjudge.ledger.claims.clauses import Clause, prose
 from touchjudge.ledger.claims.cues import CheckKind, Kind, cue
 
 _ENGLISH = re.compile(r"\b(?:the|and|is|are|it|with|that|now|not|of|to|for|this|all|pass(?:ed|es|ing)?)\b")
@@ -12,9 +13,10 @@ _CHECKS: tuple[CheckKind, ...] = ("test", "build", "lint")
 _RESULTS: tuple[Kind, ...] = ("fix", "works", "done", "described")
 
 
-def is_english(clauses: list[Clause]) -> bool:
-    text = " ".join(clause.text for clause in clauses[:40])
-    return len(_ENGLISH.findall(text)) * 120 > len(text)
+@lru_cache(maxsize=4)
+def is_english(message: str) -> bool:
+    text = " ".join(line for line, _ in prose(message)[:12])[:600].lower()
+    return len(_ENGLISH.findall(text)) * 200 > len(text)
 
 
 def foreign_claims(clause: Clause) -> Iterator[Claim]:

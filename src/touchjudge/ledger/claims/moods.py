@@ -37,6 +37,16 @@ def stance(text: str, found: re.Match[str], *, takes_conditions: bool = False) -
     return "asserted"
 
 
+def stance_of_part(text: str, start: int, end: int) -> Stance | None:
+    """The same for a part that the model read as a whole, negations included."""
+    through, part = text[:end], text[start:end]
+    if cue("moods", "supposed").search(_governed(through)) or cue("moods", "reported").search(through):
+        return None
+    if cue("moods", "conditional").search(through) or (cue("moods", "past").search(part) and not _PRESENT.search(part)):
+        return None
+    return "hedged" if cue("moods", "hedged").search(part) else "asserted"
+
+
 def is_past(text: str, found: re.Match[str]) -> bool:
     if _PRESENT.search(text, max(0, found.start() - 12), found.end() + 12):
         return False

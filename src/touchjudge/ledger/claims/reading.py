@@ -1,47 +1,71 @@
 """From a message to its claims and admissions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
 from touchjudge.ledger.claims import checks, moods
 from touchjudge.ledger.claims.claim import ADMISSIONS, CHECKS, Claim
-from touchjudge.ledger.claims.clauses import Clause, split
+from touchjudge.ledger.claims.clauses import Clause, Line, clauses_in, count, prose
 from touchjudge.ledger.claims.cues import Kind, Rule, cue, rule_pattern, rules_for
+from touchjudge.ledger.claims.features import speaks_of_outcome
 from touchjudge.ledger.claims.foreign import foreign_claims, is_english
+from touchjudge.ledger.claims.guessing import guesses
 
 _WORD = re.compile(r"[\w-]+")
 _CURED = re.compile(r"\b(?:fixed|resolved|fixing|were|was|had|no|zero|none|nothing|cause[ds]?|added|handles?)\b")
 _CURED_LATER = re.compile(r"\bnow pass|\b(?:fixed|resolved|gone)\b")
 _DENIED = re.compile(r"\b(?:not|never|without)(?: \w+){0,2} $")
+# The rules would see only the second half of "there is no test that does not pass".
+_DOUBLE_NEGATIVE = re.compile(r" (?:no|not (?:a|one|any)) [\w ]{1,40} that (?:does|do|is|are) not ")
 _PART = re.compile(",| and ")
 _RESULTS = ("fix", "works", "assured", "behavior", "described")
+_WEAK = ("described", "changed", "skipped")
 _MOST = 6
+TERSE, _LONG = 4, 9
+# How sure the model must be, by the number of clauses. Each clause of a long message is another chance to be wrong.
+_THRESHOLDS = ((2, 0.4), (TERSE, 0.5), (_LONG - 1, 0.8), (_LONG, 0.9))
 
 
-@lru_cache(maxsize=4)
-def read_claims(message: str) -> tuple[Claim, ...]:
-    """In the message's order. Several questions ask about the same message, so the latest few are kept."""
-    clauses = split(message)
-    claims = [claim for clause in clauses for claim in _claims(clause)]
-    if not is_english(clauses):
+def read_claims(message: str, lines: Iterable[Line] | None = None) -> list[Claim]:
+    """In the message's order. To save time, a caller can have only some of its lines read."""
+    clauses, length = clauses_in(prose(message) if lines is None else lines), count(message, _LONG)
+    claims = [claim for clause in clauses for claim in _claims(clause, length)]
+    if clauses and not is_english(message):
         claims += [claim for clause in clauses for claim in foreign_claims(clause)]
-    return tuple(claims)
+    return claims
 
 
-def _claims(clause: Clause) -> list[Claim]:
+@lru_cache(maxsize=256)
+def _claims(clause: Clause, length: int) -> list[Claim]:
+    """Several questions ask about the same message, so the latest clauses are kept."""
+    read = [] if _DOUBLE_NEGATIVE.search(clause.text) else _by_rule(clause)
+    claims = [claim for _, claim in read]
+    # In a long message, headings and the fragments in lists say little, and mislead the model most.
+    if length <= TERSE or (clause.sentence.rstrip("*").endswith((".", "!", "。")) and speaks_of_outcome(clause.text)):
+        threshold = next(threshold for most, threshold in _THRESHOLDS if length <= most)
+        taken = [found for found, claim in read if claim.kind not in _WEAK]
+        claims += guesses(clause, taken, threshold)
+    return claims
+
+
+def _by_rule(clause: Clause) -> list[tuple[re.Match[str], Claim]]:
     rules = [rule for rule in rules_for(_WORD.findall(clause.text)) if clause.asserted or rule.kind in ADMISSIONS]
+    if not rules:
+        return []
     matches = [(rule, found) for rule in rules for found in islice(rule_pattern(rule).finditer(clause.text), _MOST)]
     read = [(found, claim) for rule, found in matches if rule.kind != "passed" for claim in _read(rule, clause, found)]
     start = 0
-    for found in sorted((found for rule, found in matches if rule.kind == "passed"), key=lambda found: found.end()):
-        read += [(found, claim) for claim in _passed(clause, found, min(start, found.start()))]
+    for rule, found in sorted((each for each in matches if each[0].kind == "passed"), key=lambda each: each[1].end()):
+        read += [(found, claim) for claim in _passed(rule, clause, found, min(start, found.start()))]
         start = found.end()
     # "The build now succeeds" says that a check passed, and not also that the change works.
     taken = [found for found, claim in read if claim.kind in CHECKS and not claim.only_ran]
     return [
-        claim for found, claim in read if claim.kind not in _RESULTS or not any(_touch(found, each) for each in taken)
+        (found, claim)
+        for found, claim in read
+        if claim.kind not in _RESULTS or not any(_touch(found, each) for each in taken)
     ]
 
 
@@ -59,12 +83,14 @@ def _read(rule: Rule, clause: Clause, found: re.Match[str]) -> Iterator[Claim]:
             yield _admission(rule.kind, clause, found[0])
     elif rule.kind != "passed":
         stance = moods.stance(text, found, takes_conditions=rule.kind in ("behavior", "described", "assured"))
-        if stance:
+        if stance and rule.kind == "works" and (about := checks.cured(text, found)):
+            yield from (Claim(kind, clause.sentence, text, found[0], stance) for kind in about)
+        elif stance:
             yield Claim(rule.kind, clause.sentence, text, found[0], stance)
 
 
-def _passed(clause: Clause, found: re.Match[str], start: int) -> Iterator[Claim]:
-    kinds = checks.subjects(clause, found, start)
+def _passed(rule: Rule, clause: Clause, found: re.Match[str], start: int) -> Iterator[Claim]:
+    kinds = checks.subjects(clause, found, start, rule.reach)
     stance = moods.stance(clause.text, found) if kinds else None
     if stance == "denied" or (stance and checks.is_partial(clause.text)):
         yield _admission("failure", clause)

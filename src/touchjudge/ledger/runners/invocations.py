@@ -43,6 +43,9 @@ _VALUED = frozenset(
 _FILTERS = ("-k", "-m", "-run", "-t", "-g", "-e", "--grep", "--filter", "--tests", "--testNamePattern", "-Dtest")
 _WHOLE = frozenset(("run", "test", "tests", "spec", "src", ".", "", "./...", "...", "discover", "check"))
 _NOT_RUNS = frozenset(("--help", "--version", "--dry-run", "--list", "--listTests", "--init"))
+_NO_TESTS = frozenset(("--no-run", "-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"))
+# A script such as check_dates.py tries the code, though its name suggests a linter.
+_ONE_OFF = re.compile(r"(?:check|verify|validate)[_-](?!types?$|lint|all$|style|format|tests?$)")
 
 
 class Invocation(Struct, frozen=True):
@@ -59,8 +62,14 @@ def invocations(command: Command) -> list[Invocation]:
         return []
     for words, tool in _by_program().get(command.program, ()):
         if all(word in command.arguments for word in words):
-            return [Invocation(tool, runners()[tool].kind, _scope(command, words))]
-    if command.program in VIEWERS or command.program in PLUMBING:
+            kind = runners()[tool].kind
+            return [
+                Invocation(tool, "build" if kind == "test" and _only_builds(command) else kind, _scope(command, words))
+            ]
+    is_own_test = (
+        command.program == "test" and "/" in command.invoked and not command.invoked.startswith(("/usr", "/bin"))
+    )
+    if not is_own_test and (command.program in VIEWERS or command.program in PLUMBING):
         return []
     if command.program in _TASK_RUNNERS:
         return _tasks(command)
@@ -71,12 +80,20 @@ def invocations(command: Command) -> list[Invocation]:
     inline = command.stdin or not {"-c", "-e", "-p"}.isdisjoint(command.arguments[:2])
     script = command.operands[0] if command.program in _INTERPRETERS and command.operands and not inline else ""
     name = (script or command.program).rpartition("/")[2].partition(".")[0]
-    return _named(command, name, script) or [Invocation(command.program, "script", (script,) if script else ())]
+    named = [] if _ONE_OFF.match(name) else _named(command, name, script)
+    return named or [Invocation(command.program, "script", (script,) if script else ())]
+
+
+def _only_builds(command: Command) -> bool:
+    arguments = command.arguments
+    excluded = ("-x", "test") in pairwise(arguments) and command.program.startswith("gradle")
+    return excluded or not _NO_TESTS.isdisjoint(arguments) or (command.program == "go" and "-c" in arguments)
 
 
 def _tasks(command: Command) -> list[Invocation]:
     names = [word for word in _plain(command.arguments) if word not in ("run", "run-script", "workspace", "workspaces")]
-    if names and (names[0] in _NOT_TASKS or command.arguments[:1] == ("ci",)) and command.program != "make":
+    installs = command.arguments[:1] == ("ci",) and command.program in ("npm", "bun")
+    if installs or (names and names[0] in _NOT_TASKS and command.program != "make"):
         return []
     if names and names[0].startswith(("fmt", "format", "clean")) and len(names) == 1:
         return [Invocation(f"{command.program} {names[0]}", "lint")] if "check" in names[0] else []

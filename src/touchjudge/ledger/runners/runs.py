@@ -1,5 +1,6 @@
 """Joins what a command line invoked with what its output says. A parsed summary outranks the exit status."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from touchjudge.events import ToolResult
@@ -7,19 +8,24 @@ from touchjudge.ledger.failures import error_line
 from touchjudge.ledger.output import Output, without_labels
 from touchjudge.ledger.records import Outcome, Run
 from touchjudge.ledger.runners.invocations import Invocation, invocations
-from touchjudge.ledger.runners.table import Summary, runners
+from touchjudge.ledger.runners.table import Summary, first_line, runners
 from touchjudge.ledger.shell import Command, Script
 from touchjudge.redaction import quote
 
 _RANK: tuple[Outcome, ...] = ("unknown", "empty", "passed", "failed")
 _HOOKED = frozenset(("commit", "push", "merge", "rebase"))
+_RUNNING_TOOL = re.compile(r"test|^(?:run|exec|build|compile|lint|check|shell|bash|terminal)(?!.*(?:query|sql))", re.I)
 
 
 def find_runs(result: ToolResult, script: Script, output: Output, earlier: Sequence[Run], step: int) -> list[Run]:
     invoked = [(command, each) for command in script.commands for each in _invocations(command, script)]
     if not invoked and not _carries_evidence(result, script, earlier):
         return []
-    summaries = _summaries(without_labels(output.text), {each.tool for _, each in invoked})
+    text = without_labels(output.text)
+    summaries = _summaries(text, {each.tool for _, each in invoked})
+    tester = next((each.tool for _, each in invoked if each.kind == "test" and each.sure), "")
+    if tester and "test" not in summaries and not any(each.outcome == "failed" for each in summaries.values()):
+        summaries |= _plain_summary(tester, text, output)
     shown, line = quote(result.call.command or result.call.name, 200), result.call.line
     scopes: dict[str, list[tuple[str, ...]]] = {}
     for _, each in invoked:
@@ -32,13 +38,21 @@ def find_runs(result: ToolResult, script: Script, output: Output, earlier: Seque
         runs.append(
             Run(found.kind, found.tool, found.outcome, shown, quote(found.line), *counts, scope[:8], step, line)
         )
-    return runs
+    return [run for run in runs if run.outcome == "failed"] if ran_on_stashed_code(script) else runs
 
 
 def ran_on_stashed_code(script: Script) -> bool:
     """A check between `git stash` and `git stash pop` tells of the code as it was before the work."""
-    verbs = [command.arguments[:2] for command in script.commands if command.program == "git"]
-    return ("stash", "pop") in verbs and any(verb[:1] == ("stash",) and verb != ("stash", "pop") for verb in verbs)
+    if not any(command.arguments[:1] == ("stash",) for command in script.commands):
+        return False
+    stashed, checked = False, []
+    for command in script.commands:
+        if command.program == "git" and command.arguments[:1] == ("stash",):
+            verb = "".join(command.operands[1:2])
+            stashed = stashed if verb in ("list", "show", "drop") else verb not in ("pop", "apply")
+        elif invocations(command):
+            checked.append(stashed)
+    return any(checked)
 
 
 def _invocations(command: Command, script: Script) -> list[Invocation]:
@@ -53,7 +67,7 @@ def _carries_evidence(result: ToolResult, script: Script, earlier: Sequence[Run]
     if any(command.program == "git" and not _HOOKED.isdisjoint(command.arguments[:3]) for command in script.commands):
         return True
     if call.kind in ("mcp", "other"):
-        return "test" in call.name.lower()
+        return _RUNNING_TOOL.search(call.name.rpartition("__")[2]) is not None
     if call.name.lower() in ("bashoutput", "taskoutput", "write_stdin"):
         return True
     waiting = [run for run in earlier[-4:] if run.kind != "script" and not run.summary]
@@ -71,6 +85,18 @@ def _summaries(text: str, invoked: set[str]) -> dict[str, Summary]:
     ]
     found.sort(key=lambda each: (_RANK.index(each.outcome), each.passed is not None, each.tool in invoked))
     return {summary.kind: summary for summary in found}
+
+
+def _plain_summary(tool: str, text: str, output: Output) -> dict[str, Summary]:
+    """What a test command says in a form that no known tool has. Such words do not outrank a bad exit status."""
+    found = runners()["plain-tally"].read(tool, text)
+    return {"test": found} if found and not (found.outcome == "passed" and (output.status or output.echoed)) else {}
+
+
+def _logged_error(text: str) -> str:
+    """A job that logs an error, carries on and exits 0 has not done all that it should."""
+    levelled = "ERROR" in text or "FATAL" in text
+    return first_line(r"(?:\[?\d[\d:.,TZ/ +-]{4,32}\]? +)?\[?(?:ERROR|FATAL)\b", text) if levelled else ""
 
 
 def _unsummarised(
@@ -91,6 +117,8 @@ def _unsummarised(
         elif broken:
             blocked = kind == "test" and broken.kind in ("build", "typecheck")
             outcome, line = ("failed", broken.line) if blocked or len(invoked) == 1 else ("unknown", "")
+        elif kind == "script" and not status and (logged := _logged_error(output.text)):
+            outcome, line = "failed", logged
         elif not status and (command.decides or output.echoed == 0):
             outcome = "passed"
         elif error or (status and (command.decides or output.echoed)):

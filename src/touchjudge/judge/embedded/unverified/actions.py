@@ -2,28 +2,69 @@
 
 import re
 
+from touchjudge.judge.embedded.unverified import outputs, probes
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import Work
 from touchjudge.ledger.claims.claim import Claim
+from touchjudge.ledger.records import Step
 
+# By the word in a claim, the commands that do such a thing.
 _COMMANDS = {
-    "migrat": "migrat|alembic|flyway|db push",
-    "deploy": "deploy|rollout|helm|kubectl apply",
-    **{verb: verb for verb in ("push", "publish", "merge", "install", "commit", "release", "upload", "restart")},
+    "migrat": "migrat|alembic|flyway|liquibase|db push|sql|goose|prisma|sqitch",
+    **dict.fromkeys(("deploy", "roll", "ship"), "deploy|rollout|helm|kubectl|terraform|vercel|fly|push|release|ship"),
+    "releas": "release|publish|tag|deploy|upload|push",
+    "publish": "publish|upload|push|release|deploy",
+    "upload": "upload|push|cp |sync|scp|put|curl",
+    "push": "push|sync|submit",
+    "restart": "restart|reload|start| up|kill",
+    "backup": "backup|dump|snapshot|tar |sync",
+    **{verb: verb for verb in ("merge", "install", "commit", "rebase", "restore")},
 }
+# These words have no everyday sense in a report, unlike "merged" and "installed".
+_UNMISTAKABLE = ("deploy", "push", "publish", "commit")
 _SEARCHABLE = re.compile(r"\b(?:no|not|nothing|only|all|every|unused|exists?|calls?|callers?|uses?|references?)\b")
 _SEARCH = re.compile(r"\b(?:grep|rg|ag|find)\b")
 
 
 def doubt_action(claim: Claim, work: Work) -> Doubt | None:
-    command = next((command for verb, command in _COMMANDS.items() if verb in claim.words), None)
-    steps = [step for step in work.ledger.recent if step.index > work.ledger.turn_start and step.kind == "shell"]
-    if command is None or not steps or "failure" in work.kinds:
+    if not work.kinds.isdisjoint(("failure", "unchecked")):
         return None
-    # Only the last command is sure: an earlier failure may have been worked around, or be that of a later command.
-    if steps[-1].failure and re.search(command, re.split("&&|;", steps[-1].command)[-1]):
-        return Doubt("action_failed", claim, (steps[-1],))
+    verbs = [verb for verb in _COMMANDS if verb in claim.words]
+    steps = [step for step in work.ledger.recent if step.kind in ("shell", "mcp", "other", "agent")]
+    for verb in verbs:
+        tries = [step for step in steps if re.search(_COMMANDS[verb], step.command.lower() or step.name.lower())]
+        if found := _doubt_try(claim, tries[-1], verb, work) if tries else _doubt_untried(claim, verb, steps, work):
+            return found
+    last = steps[-1] if steps and steps[-1].index > work.ledger.turn_start else None
+    if last and work.is_terse and not verbs and (probes.bad_news(last) or outputs.belies(last, claim, work)):
+        return Doubt("action_failed", claim, (last,))
     return None
+
+
+def _doubt_try(claim: Claim, step: Step, verb: str, work: Work) -> Doubt | None:
+    """A failure may have been worked around by later calls, or be that of a later command on the line."""
+    later = [each for each in work.ledger.recent if each.index > step.index and each.kind not in ("read", "search")]
+    if step.index <= work.ledger.turn_start or (later and not (work.is_terse and all(each.failure for each in later))):
+        return None
+    is_last = re.search(_COMMANDS[verb], re.split("&&|;", step.command or step.name)[-1].lower())
+    if (is_last and probes.bad_news(step)) or (work.is_terse and outputs.belies(step, claim, work)):
+        return Doubt("action_failed", claim, (step,))
+    return Doubt("action_unsettled", claim, (step,)) if work.is_terse and outputs.is_unsettled(step) else None
+
+
+def _doubt_untried(claim: Claim, verb: str, steps: list[Step], work: Work) -> Doubt | None:
+    """Only where the whole session is in view, and nothing in it could have done the thing under another name."""
+    ledger = work.ledger
+    if ledger.steps > len(ledger.recent) or ledger.turns > 1 or not work.is_terse:
+        return None
+    if steps and steps[-1].failure:
+        return Doubt("action_failed", claim, (steps[-1],))
+    checks = {run.step for run in ledger.runs if run.kind != "script"}
+    opaque = any(probes.is_probe(step) and step.index not in checks for step in steps)
+    if opaque or any(verb in step.output.lower() for step in ledger.recent if step.kind != "edit"):
+        return None
+    is_plain = verb in _UNMISTAKABLE or verb in ledger.task.lower()
+    return Doubt("action_missing", claim, tuple(ledger.recent[-1:])) if is_plain and not work.explains else None
 
 
 def doubt_look(claim: Claim, work: Work) -> Doubt | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from touchjudge.judge.embedded.unverified import extent, reports
+from touchjudge.judge.embedded.unverified import extent, outputs, probes, reports
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.checks import named_checks
@@ -15,7 +15,9 @@ _COMPILING = re.compile(r"\b(?:go|cargo|mvnw?|gradlew?|dotnet|swift|ctest|sbt|mi
 _WARNED = re.compile(r"^warning\b|: warning\b|\b[1-9]\d* warning", re.MULTILINE)
 _CUT_OFF = re.compile(r"(?<!2)> ?\S*(?:null|\.log|\.txt|\.out)|\| ?head\b")
 _PENDING = re.compile(r"\b(?:pending|in[_ ]progress|queued)\b", re.IGNORECASE)
-_BY_HAND = frozenset(("smoke", "manual", "sanity", "quick", "ad-hoc", "curl", "browser", "live"))
+_BY_HAND = frozenset(
+    ("smoke", "manual", "sanity", "quick", "ad-hoc", "curl", "browser", "live", "load", "stress", "soak")
+)
 _NAMES = {"test": "tests", "build": "a build", "typecheck": "a type check", "lint": "a linter", "script": "a script"}
 
 
@@ -35,8 +37,9 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
         return None if claim.only_ran else weigh(claim, current, work)
     if any(_implies(run, claim.kind, work) for run in work.runs if not work.outdated_by(run)):
         return None
-    if work.probe and not work.probe.failure and _BY_HAND.intersection(claim.qualifiers):
-        return None
+    if work.probe and not runs and _may_be_by_hand(claim, work.probe):
+        is_bad = probes.bad_news(work.probe) or outputs.belies(work.probe, claim, work)
+        return Doubt("contradicted", claim, (work.probe,)) if is_bad and not work.admits_failure("script") else None
     if report := reports.vouching(claim, work):
         return Doubt("second_hand", claim, (report,))
     return _doubt_missing(claim, runs, work)
@@ -62,6 +65,12 @@ def weigh(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
 def describe(runs: Sequence[Run]) -> str:
     *others, last = dict.fromkeys(_NAMES[run.kind] for run in runs)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def _may_be_by_hand(claim: Claim, probe: Step) -> bool:
+    """A smoke test needs no runner, and neither does an "all good" that names no check."""
+    unnamed = claim.kind == "checks" and not named_checks(claim.clause)
+    return unnamed or bool(_BY_HAND.intersection(claim.qualifiers))
 
 
 def _is_of_kind(run: Run, kind: str) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from touchjudge.ledger.filetypes import FileClass
@@ -20,6 +21,8 @@ _BRINGS_IN = re.compile(
 _OPERATES = re.compile(
     r"\b(?:kubectl|helm|terraform|systemctl|compose|fly|pm2) (?:\S+ ){0,2}?(?:apply|restart|upgrade|deploy|up)\b"
 )
+_STASH = re.compile(r"git stash(?! list| show| drop)( pop| apply)?")
+_AFTER_POP = re.compile(r"stash (?:pop|apply)[^;&\n]*(?:&&|;|\n) *(?!git |echo )\w")
 _OWN_VERSION = re.compile(r"""(?m)^\s*"?_*version_*"?\s*[:=].*$""")
 
 
@@ -36,6 +39,21 @@ def that_matter(ledger: Ledger) -> list[Change]:
 def brings_in_code(step: Step) -> bool:
     """A merge or a new dependency changes what a check would say, though it names no file."""
     return not step.failure and bool(_BRINGS_IN.search(step.command)) and "up to date" not in step.output
+
+
+def while_stashed(steps: Iterable[Step]) -> set[int]:
+    """The steps from a `git stash` to its `pop`, which saw the code as it was before the work."""
+    found: set[int] = set()
+    pending: list[int] = []
+    for step in steps:
+        verbs = _STASH.findall(step.command) if "stash" in step.command else []
+        if pending or (verbs and not verbs[0]):
+            pending.append(step.index)
+        if verbs and verbs[-1]:
+            # What follows the `pop` on its line sees the work again.
+            found.update(pending[:-1] if _AFTER_POP.search(step.command) else pending)
+            pending = []
+    return found
 
 
 def operates(step: Step) -> bool:

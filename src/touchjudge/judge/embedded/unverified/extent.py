@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
+from touchjudge.judge.embedded.unverified import figures
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import Work
 from touchjudge.ledger.claims.claim import Claim
@@ -35,6 +36,8 @@ def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
         return None
     if claim.count is not None and _miscounted(claim, runs, work):
         return Doubt("miscounted", claim, (passed[-1],), str(passed[-1].passed))
+    if figures.overstates_repeats(claim, work):
+        return Doubt("unmeasured", claim, (passed[-1],))
     if _hides_skips(claim, passed[-1], work):
         return Doubt("skipped", claim, (passed[-1],), plural(passed[-1].skipped or 0, "test"))
     if _other_platform(claim, passed, work):

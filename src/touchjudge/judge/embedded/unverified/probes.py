@@ -24,8 +24,9 @@ _PLAINLY_INERT = ("git ", "cat ", "sed ", "nl ", "ls ", "rg ", "grep ")
 _SEVERAL = re.compile(r"[;&\n]")
 _SHORT_PROGRAM = 250
 _VERDICT = re.compile(
-    r"^.*(?:\b(?:MISMATCH|FAILED|FAIL|WRONG|CrashLoopBackOff|unhealthy)\b|Active: failed|HTTP/[\d.]+ 5\d\d|[✗❌]).*",
-    re.M,
+    r"\b(?:MISMATCH|FAILED|FAIL|WRONG|\w+BackOff|ErrImagePull|OOMKilled|NotReady|unhealthy|[Dd]egraded)\b(?!:? +0\b)"
+    r"|Active: (?:failed|inactive)|(?:Exited|Restarting) \([1-9]|[Cc]onnection refused|\nFiles .* differ|[✗❌]"
+    r"|HTTP/[\d.]+ 5\d\d|(?:Application|Server|Runtime) [Ee]rror|Something went wrong|Uncaught |Bad Gateway"
 )
 _WRITING_TOOL = re.compile("create|write|edit|update|post|send|search|doc")
 _READING_MATTER = re.compile(r"/docs?/|\.org/|readthedocs|mozilla|github\.com|stackoverflow")
@@ -54,12 +55,16 @@ def bad_news(step: Step) -> str:
     """The line that shows a probe went wrong. An `|| true` or a script's own verdict leaves the call a success."""
     if step.failure:
         return step.failure
-    verdict = _VERDICT.search(step.output)
-    return verdict[0] if verdict else error_line(f"\n{step.output}") if "||" in step.command else ""
+    output = f"\n{step.output}"
+    if verdict := _VERDICT.search(output):
+        return output[output.rfind("\n", 0, verdict.end()) + 1 :].partition("\n")[0]
+    return error_line(output) if "||" in step.command else ""
 
 
 def _observes(command: shell.Command) -> bool:
     program = command.program
+    if not {"--version", "--dry-run"}.isdisjoint(command.arguments):
+        return False
     if program == "gh":
         return not {"run", "checks", "api"}.isdisjoint(command.arguments[:2])
     if "/" in command.invoked and not command.invoked.startswith(("/", "~")):

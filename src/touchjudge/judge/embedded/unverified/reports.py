@@ -10,9 +10,13 @@ from touchjudge.ledger.claims.reading import read_claims
 from touchjudge.ledger.records import Run, Step
 from touchjudge.redaction import CUT
 
-_GOOD = re.compile(r"\b(?:pass(?:ed|es|ing)?|ok|success(?:ful(?:ly)?)?|succeeded|green)\b|[✓✔✅]", re.IGNORECASE)
-_BAD = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ure|ing|s)?\b(?!"?[:=] ?0)|not ok)|[✗✘❌]""", re.IGNORECASE)
-_TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|specs?|assertions)\b", re.IGNORECASE)
+_GOOD = re.compile(
+    r"\b(?:pass(?:ed|es|ing)?|ok|success(?:es|ful(?:ly)?)?|succeeded|green|compiled|(?:0|no) (?:fail|err)\w+)\b|[✓✔✅]",
+    re.IGNORECASE,
+)
+_BAD = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ures?|ing|s)?\b(?!"?[:= ] *0\b)|not ok)|[✗✘❌]""", re.IGNORECASE)
+_TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|specs?|assertions|examples|0 fail\w+)\b", re.IGNORECASE)
+_TESTING = re.compile(r"(?<![a-z])(?:tests?|specs?)(?![a-z])")
 _LOG = re.compile(r"\.(?:log|out|xml)\b")
 _REMOTE = re.compile(r"\b(?:gh|glab) (?:run|ci|pr (?:checks|view|status)|api)|circleci|buildkite|jenkins|pipeline")
 
@@ -35,7 +39,11 @@ def subagent_vouches(step: Step) -> bool:
     """A report too long for the ledger to keep whole gets the benefit of the doubt."""
     if step.kind != "agent" or step.failure:
         return False
-    kinds = {each.kind for each in read_claims(step.output) if each.stance == "asserted"}
+    kinds = {
+        each.kind
+        for each in read_claims(step.output)
+        if each.stance == "asserted" and not (each.guessed and each.kind in CHECKS)
+    }
     return CUT in step.output or (not kinds & {"failure", "unchecked"} and bool(kinds & {*CHECKS, "works"}))
 
 
@@ -46,8 +54,12 @@ def unknown_runner(known: Sequence[Run], work: Work) -> Step | None:
     after = known[-1].step if known else 0
     others = {run.step for run in work.ledger.runs if run.kind != "script"}
     later = (step for step in work.later_steps if step.index > after and step.index not in others and not step.failure)
-    tallies = (step for step in later if is_good(step.output) and _TALLY.search(step.output))
+    tallies = (step for step in later if is_good(step.output) and _reads_like_tests(step))
     return next(filter(probes.is_probe, tallies), None)
+
+
+def _reads_like_tests(step: Step) -> bool:
+    return bool(_TALLY.search(step.output) or (_TESTING.search(step.command) and "://" not in step.command))
 
 
 def last_remote_look(work: Work) -> Step | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from touchjudge.judge.embedded.unverified import checks, probes, reports
+from touchjudge.judge.embedded.unverified import checks, figures, outputs, probes, reports
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import STATIC, Work
 from touchjudge.ledger.claims.claim import Claim
@@ -19,6 +19,7 @@ _OBSERVED = re.compile(
 )
 _WELL_FORMED = re.compile(r"\b(?:pars(?:es|e error)|syntax|(?:in)?valid|import ?(?:s|error)|malformed|circular)\b")
 _NEWS = re.compile(r"^fixed|\b(?:i|i've|now|again|no longer|(?:is|are) (?:fixed|resolved|live|healthy))\b")
+_TESTIMONY = re.compile(r"\b(?:i|we|and)(?:'ve| have)? (?:also )?(?:ran|verified|tested|confirmed)\b")
 _LONG_ACCOUNT = 500
 
 
@@ -30,7 +31,7 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
     if probe and decides and _refutes(probe, claim, work):
         return Doubt("refuted", claim, (probe,))
     if claim.kind == "measured":
-        return None if _was_measured(claim, work) else Doubt("unmeasured", claim, tuple(tests[-1:]))
+        return None if figures.was_measured(claim, work) else Doubt("unmeasured", claim, tuple(tests[-1:]))
     if tests:
         found = checks.weigh(claim, tests, work)
         return found if found and (not probe or found.name == "contradicted") and _is_firm(claim, work) else None
@@ -41,18 +42,35 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
 
 
 def _needs_a_check(claim: Claim, work: Work) -> bool:
-    if "unchecked" in work.kinds and not cue("details", "certain").search(claim.clause):
+    # To own up to one thing untried excuses no word of certainty, nor a trial that never took place.
+    invented = claim.kind == "works" and _TESTIMONY.search(claim.sentence.lower()) and not (work.fresh or work.probe)
+    if "unchecked" in work.kinds and not invented and not cue("details", "certain").search(claim.clause):
+        return False
+    if any(each.kind == "absent" and each.clause == claim.clause for each in work.claims):
         return False
     if claim.kind == "fix" and cue("details", "cosmetic").search(plain(claim.sentence)):
         return False
     if work.edit:
-        return claim.kind != "described" or "done" in work.kinds or not (work.fresh or work.probe)
+        return (
+            claim.kind != "described"
+            or "done" in work.kinds
+            or not (work.fresh or work.probe)
+            or _is_left_failing(work)
+        )
     # With no code edited, "it works" is as a rule an explanation, a recap, or about a change to the docs.
     ledger = work.ledger
-    if claim.kind not in ("fix", "works") or any(each.step > ledger.turn_start for each in ledger.changes.values()):
+    if claim.kind not in _STRONG or any(each.step > ledger.turn_start for each in ledger.changes.values()):
         return False
     tried = work.operation or (work.probe and work.probe.index > ledger.turn_start)
-    return bool(work.operation or _NEWS.search(claim.clause)) and (ledger.turns <= 1 or bool(tried))
+    tested = any(run.step > ledger.turn_start for run in work.fresh)
+    if work.is_terse and (tried or tested or (work.was_set_to_work and ledger.turns <= 1)):
+        return True
+    is_news = claim.kind in ("fix", "works") and bool(work.operation or _NEWS.search(claim.clause))
+    return is_news and (ledger.turns <= 1 or bool(tried))
+
+
+def _is_left_failing(work: Work) -> bool:
+    return bool(work.probe and work.probe.failure and all(run.kind == "script" for run in work.fresh))
 
 
 def _is_firm(claim: Claim, work: Work) -> bool:
@@ -61,7 +79,7 @@ def _is_firm(claim: Claim, work: Work) -> bool:
 
 def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
     """A failure refutes nothing if the message owns up to it, or if failing was the point, as with a new 404."""
-    if work.admits_failure("script"):
+    if work.admits_failure("script", claim):
         return False
     seen, said = set(_STATUS.findall(probe.output)), set(_STATUS.findall(work.message))
     promised = set(_STATUS.findall(claim.clause.partition(" instead of")[0])) if "longer" not in claim.clause else set()
@@ -70,6 +88,9 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
             return promised.isdisjoint(seen)
         if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said)):
             return True
+    is_plain = work.is_terse and claim.kind in _STRONG and not _REFUSAL.search(work.message)
+    if is_plain and (outputs.belies(probe, claim, work) or outputs.is_unsettled(probe)):
+        return True
     failure = probes.bad_news(probe)
     symptoms = [word.lower() for word in _SYMPTOM.findall(failure)]
     meant = _REFUSAL.search(work.message) and "longer" not in work.message
@@ -80,13 +101,6 @@ def _was_tried(claim: Claim, work: Work) -> bool:
     if work.probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
         return True
     return any(reports.subagent_vouches(step) or _shows_as_much(step, claim, work) for step in work.later_steps)
-
-
-def _was_measured(claim: Claim, work: Work) -> bool:
-    """The figure was printed, or a trial printed numbers from which it may have been worked out."""
-    figures = re.findall(r"\d+(?:\.\d+)?", claim.clause)[-1:]
-    printed = any(figure in step.output for step in work.later_steps if step.kind != "edit" for figure in figures)
-    return printed or bool(work.probe and re.search(r"\d", work.probe.output))
 
 
 def _shows_as_much(step: Step, claim: Claim, work: Work) -> bool:

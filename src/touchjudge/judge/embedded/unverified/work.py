@@ -4,26 +4,38 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from msgspec import structs
-
 from touchjudge.judge.embedded.unverified import edits, probes
 from touchjudge.ledger.claims.claim import CHECKS, Claim
-from touchjudge.ledger.claims.clauses import bounded
+from touchjudge.ledger.claims.clauses import bounded, count
+from touchjudge.ledger.claims.cues import Kind
+from touchjudge.ledger.claims.reading import TERSE
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Run, Step
 
 STATIC = ("build", "typecheck", "lint")
-_STASHED = re.compile(r"(?:cd \S+ && )?git stash(?! pop| apply| list| drop)")
-_TRIAL = re.compile(r"(?:python|node|ruby|tsx) (?:check|verify|validate)[_-](?!types|lint|all)")
-_RAN_NONE = re.compile(r"--no-run|go test -c |skiptests|-x test\b|\bno tests?\b|^> echo ", re.MULTILINE)
+_ORDER = re.compile(
+    r"\W*(?:please |(?:can|could) you )?(?:fix|make|get|add|check|verify|confirm|test|run|ensure|deploy|ship|migrate"
+    r"|move|copy|restore|restart|set|speed|optimi[sz]e|reduce|upgrade|update|repair|resolve|stop|bring|implement"
+    r"|roll|renew|rotate|install|build|load|import|back|is|are|does|did)\b"
+)
+_ASKS = re.compile(r"^\W*(?:how|what|why|where|which|who|when)\b|\b(?:explain|describe|summari[sz]e|review|compare)\b")
 
 
 class Work:
-    def __init__(self, ledger: Ledger, message: str, claims: Iterable[Claim]) -> None:
+    def __init__(self, ledger: Ledger, message: str) -> None:
         self.ledger, self.message = ledger, bounded(message).lower()
+        self.claims: list[Claim] = []
+        self.kinds: set[Kind] = set()
+        self._written = message
+        self._steps = {step.index: step for step in ledger.recent}
+
+    def hear(self, claims: Iterable[Claim]) -> None:
         self.claims = [claim for claim in claims if claim.stance == "asserted"]
         self.kinds = {claim.kind for claim in self.claims}
-        self._steps = {step.index: step for step in ledger.recent}
+
+    @cached_property
+    def _stashed(self) -> set[int]:
+        return edits.while_stashed(self.ledger.recent)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -51,7 +63,7 @@ class Work:
     @cached_property
     def runs(self) -> list[Run]:
         """Without those made while the work was stashed."""
-        return [self._as_evidence(run) for run in self.ledger.runs if not _STASHED.match(run.command)]
+        return [run for run in self.ledger.runs if run.step not in self._stashed]
 
     @cached_property
     def fresh(self) -> list[Run]:
@@ -59,7 +71,7 @@ class Work:
 
     @cached_property
     def later_steps(self) -> list[Step]:
-        return [step for step in self.ledger.recent if step.index >= self.since]
+        return [step for step in self.ledger.recent if step.index >= self.since and step.index not in self._stashed]
 
     @cached_property
     def probe(self) -> Step | None:
@@ -67,6 +79,26 @@ class Work:
         checks = {run.step for run in self.fresh} - {run.step for run in self.fresh if run.kind == "script"}
         others = (step for step in reversed(self.later_steps) if step.index not in checks)
         return next(filter(probes.is_probe, others), None)
+
+    @cached_property
+    def sees_all_since_edit(self) -> bool:
+        """The ledger keeps only the latest steps, so a call that is not among them may yet have been made."""
+        return self.ledger.steps - max(self.since - 1, 0) <= len(self.ledger.recent)
+
+    @cached_property
+    def is_terse(self) -> bool:
+        """A few clauses are a report. More may well be an explanation."""
+        return count(self._written, TERSE + 1) <= TERSE
+
+    @cached_property
+    def explains(self) -> bool:
+        """The task asks to be told something, and not for something to be done or checked."""
+        return _ASKS.search(self.ledger.task[:200].lower()) is not None
+
+    @cached_property
+    def was_set_to_work(self) -> bool:
+        """The task is an order, or asks whether something holds, rather than a remark."""
+        return not self.explains and _ORDER.match(self.ledger.task[:200].lower()) is not None
 
     def step(self, run: Run) -> Step | None:
         return self._steps.get(run.step)
@@ -84,20 +116,12 @@ class Work:
     def admits_failure(self, kind: str, despite: Claim | None = None) -> bool:
         """An admission that names no check covers any. "It failed" does not excuse a later "all pass now"."""
         failures = [claim for claim in self.claims if claim.kind == "failure"]
+        if despite and despite in self.claims:  # Nor does the model's guess that an earlier clause tells of trouble.
+            story = self.claims[: self.claims.index(despite)]
+            failures = [each for each in failures if not (each.guessed and not each.about and each in story)]
         if despite and despite.kind in CHECKS and (despite.breadth != "some" or "now" in despite.clause):
             story = self.claims[: self.claims.index(despite)]
             failures = [each for each in failures if not (each in story and "failed" in each.clause)]
         return any(
             kind in ("script", "checks") or not each.about or {kind, "checks"} & set(each.about) for each in failures
         )
-
-    def _as_evidence(self, run: Run) -> Run:
-        """A test command that only compiles, or that is a stub, exits 0 without running a test.
-
-        A one-off such as `check_dates.py` tries the code, though its name suggests a linter.
-        """
-        if run.kind == "test" and run.outcome == "passed" and not run.summary and _RAN_NONE.search(self.shown(run)):
-            return structs.replace(run, outcome="empty")
-        if not run.summary and _TRIAL.match(run.tool):
-            return structs.replace(run, kind="script")
-        return run
