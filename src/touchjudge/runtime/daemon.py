@@ -21,6 +21,8 @@ FROZEN_SECONDS = 15
 STUCK_SECONDS = 60
 GRACE_SECONDS = 2
 THREADS = 16
+# Each thread has a connection, whose cache would otherwise fill to 2 MB. A write by any other empties it anyway.
+PAGE_CACHE_KILOBYTES = 128
 
 
 class Daemon:
@@ -29,7 +31,8 @@ class Daemon:
         self.listener, self.idle_seconds = listener, idle_seconds
         self.inode = self.address.stat().st_ino
         self.sessions = Sessions()
-        self.requests, self.background = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(4)
+        self.requests = ThreadPoolExecutor(THREADS, initializer=self._limit_cache)
+        self.background = ThreadPoolExecutor(4, initializer=self._limit_cache)
         self.answering: dict[Future[None], float] = {}
         self.finishing: set[Future[None]] = set()
         self.last_request = time.monotonic()
@@ -60,6 +63,11 @@ class Daemon:
         self.listener.close()
         wait(list(self.answering), GRACE_SECONDS)
         wait(list(self.finishing), GRACE_SECONDS)
+
+    def _limit_cache(self) -> None:
+        # A database that cannot be opened is the request's to report.
+        with contextlib.suppress(Exception):
+            self.sessions.store.db.execute(f"PRAGMA cache_size = -{PAGE_CACHE_KILOBYTES}")
 
     def _goes_on(self) -> bool:
         signal.alarm(FROZEN_SECONDS)

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from touchjudge.events import AssistantMessage, Event, Prompt, Session, SessionStart, ToolCall, ToolResult, TurnEnd
+from touchjudge.hosts.opencode.database import locate
 from touchjudge.state import SessionState
 
 READING_SECONDS = 0.6
@@ -34,7 +35,7 @@ def catch_up(state: SessionState, session: Session, current: Sequence[Event]) ->
     state.memo(SeenUntil).time = time.time()
     fresh = any(isinstance(event, SessionStart) and event.source in ("startup", "clear") for event in current)
     path = Path(session.transcript)
-    if fresh or not path.is_file() or not path.stat().st_size:
+    if fresh or not (path.stat().st_size if path.is_file() else locate(path)):
         return
     from touchjudge.hosts.transcripts import open_transcript
 
