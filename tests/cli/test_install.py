@@ -127,6 +127,18 @@ def test_other_peoples_skills_and_commands_of_the_same_name_are_kept(home):
     assert dict.fromkeys(theirs, b"mine") == {path: text for path, text in tree(home).items() if path.suffix != ".json"}
 
 
+def test_the_mod_comes_and_goes_with_the_hooks_and_doctor_says_when_it_is_stale(home, cli):
+    install("claude-code")
+    mod = home / ".claude/skills/touchjudge-mod"
+    assert sys.executable in (mod / "hooks/launch.js").read_text()
+    assert "The mod in" not in cli("doctor", "claude-code").stdout
+    put(mod / "hooks/mod.js", "// Of an earlier version")
+    done = cli("doctor", "claude-code")
+    assert (done.returncode, "The mod in" in done.stdout) == (0, True)
+    uninstall("claude-code")
+    assert not mod.exists()
+
+
 def test_a_dry_run_shows_the_change_and_makes_none(home, cli):
     assert "PreToolUse" in cli("install", "claude-code", "--dry-run", "--preset", "strict").stdout
     assert tree(home) == {}

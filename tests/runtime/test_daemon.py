@@ -25,6 +25,7 @@ from tests.hooks import (
     start,
     swallowed,
 )
+from tests.judge.server import DecisionServer
 from touchjudge import __version__, paths
 from touchjudge.hosts.hook_command import hook_command
 from touchjudge.runtime import client, daemons, locks
@@ -65,6 +66,19 @@ def test_bad_input_is_recorded_and_the_daemon_goes_on():
     assert len(swallowed()) == len(BAD_INPUT)
     assert denied(hook(forbidden()))
     assert daemon_pid() == pid
+
+
+def test_a_hook_waits_no_longer_for_the_judge_of_a_compaction_than_its_deadline_allows(home, configure):
+    usage = {"type": "assistant", "message": {"model": "m", "usage": {"input_tokens": 500}, "content": []}}
+    (transcript := home / "session.jsonl").write_text(json.dumps(usage) + "\n")
+    with DecisionServer(refuse=lambda body: "hang") as judge:
+        settings = '[conduct]\nmode = "off"\n[compaction]\ntokens = 100\ntimeout_ms = 50000\n'
+        configure(settings + judge.config(timeout_ms=50_000))
+        hook(payload("SessionStart"))
+        reply = hook(claim(transcript_path=str(transcript)), TOUCHJUDGE_DEADLINE_MS="4000")
+        assert "over its budget" in reply["systemMessage"]
+        assert not Path(f"{client.daemon_name()}.frozen").exists()
+    assert swallowed() == []
 
 
 def test_twenty_megabytes_are_judged_by_their_ends():

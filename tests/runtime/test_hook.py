@@ -173,6 +173,30 @@ def test_a_compaction_gets_plain_instructions_and_the_rules_come_back_at_once(se
     assert send(payload("PreCompact", trigger="auto"), "codex") == {}
 
 
+def test_with_the_mod_running_the_budget_is_checked_once_and_by_the_mod(send, sessions, configure, monkeypatch):
+    configure("[compaction]\ntrigger = true\ntokens = 100\n")
+    ended = payload("ModTurnComplete", reason="answer", tokens=500)
+    monkeypatch.setenv("TOUCHJUDGE_MOD_SESSION", "one")
+    assert Idle() not in mapper("claude-code").read(claim(), os.environ).events
+    assert Idle() in mapper("claude-code").read(claim("started by the agent"), os.environ).events
+
+    assert [send(ended | other) for other in ({"reason": "aborted"}, {"agent_id": "a1"})] == [{}, {}]
+    instructions = send(ended)["compact"]
+    assert "Sources" in instructions
+    assert send(payload("PreCompact", trigger="manual", custom_instructions=instructions)) == {}
+    for _ in range(2):
+        send(payload("PostCompact", trigger="manual", compact_summary="So far"))
+    reasons = [entry.get("reason") for entry in sessions.store.entries("compaction")]
+    assert reasons == [None, "touchjudge", "manual"]
+
+
+def test_the_mod_is_answered_only_for_the_command_that_compacts(send):
+    for line in ("compact-now Keep the plan", "touchjudge compact-now Keep the plan"):
+        assert send(payload("ModCommand", prompt=line))["compact"].endswith("\nKeep the plan")
+    assert send(payload("ModCommand", prompt="touchjudge status")) == {}
+    assert "Type `/compact`" in send(payload("UserPromptSubmit", prompt="/compact-now"))["reason"]
+
+
 def test_claude_code_takes_usage_from_the_transcript_and_the_window_from_the_payload(transcript):
     usage = {"input_tokens": 10, "cache_read_input_tokens": 900, "output_tokens": 5}
     path = transcript(assistant({"type": "text", "text": "Earlier"}, model="opus", usage=usage))

@@ -17,11 +17,15 @@ _CLIENT = Path(__file__).parent.parent / "runtime" / "client.py"
 _OURS = re.compile(r"touchjudge[/\\]runtime[/\\]client\.py")
 
 
+def client_arguments(host: str) -> list[str]:
+    return [sys.executable, "-I", "-S", str(_CLIENT), host]
+
+
 def hook_command(host: str) -> str:
     """Python exits 2 for a missing script, which a host takes for a denial, hence the ending."""
     if sys.platform == "win32":
         return f'"{Path(sys.executable).as_posix()}" -I -S "{_CLIENT.as_posix()}" {host} || exit 0'
-    return f"{shlex.join([sys.executable, '-I', '-S', str(_CLIENT), host])} || exit 0"
+    return f"{shlex.join(client_arguments(host))} || exit 0"
 
 
 def is_ours(command: object) -> bool:

@@ -23,6 +23,8 @@ class Incoming(Struct, frozen=True):
     """A slash command that the user typed, without its slash."""
     unhooked: tuple[Event, ...] = ()
     """Recent events that only the transcript shows, each with its time. They may have come before."""
+    abilities: Abilities | None = None
+    """Those of the sender, if they are not the host's usual ones."""
 
 
 class Mapper(Protocol):
@@ -36,6 +38,9 @@ class Mapper(Protocol):
 
 class HookMapper(Mapper, Protocol):
     """A host that runs a command for each event."""
+
+    def read(self, payload: Any, environment: Mapping[str, str] = ...) -> Incoming | None:
+        """`environment` is that of the hook's process."""
 
     def write(self, payload: Any, incoming: Incoming, reply: Reply) -> str:
         """What the command prints."""

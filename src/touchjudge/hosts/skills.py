@@ -25,7 +25,7 @@ def install_skills(folder: Path, more: dict[str, dict[str, str]] | None = None) 
     """A skill of the same name that is not ours is left as it is. Ours that no longer ship are removed."""
     plan = {change.path: change for change in uninstall_skills(folder)}
     for name, files in (shipped() | (more or {})).items():
-        if (folder / name / RECEIPT).exists() or not (folder / name / "SKILL.md").exists():
+        if (folder / name / RECEIPT).exists() or not any((folder / name / each).exists() for each in files):
             for relative, text in {RECEIPT: "\n".join(files) + "\n", **files}.items():
                 plan[folder / name / relative] = FileChange(folder / name / relative, text)
     return list(plan.values())

@@ -14,6 +14,8 @@ class Caller(Struct, frozen=True):
     session: Session
     abilities: Abilities = Abilities()
     environment: Mapping[str, str] = {}
+    answer_by: float | None = None
+    """By `time.monotonic()`, when to stop waiting for the judge of a compaction, as the caller will soon give up."""
 
 
 class Outcome(Struct, frozen=True):

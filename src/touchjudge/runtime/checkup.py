@@ -22,6 +22,12 @@ from touchjudge.runtime import daemons, status
 from touchjudge.store.store import Store
 from touchjudge.text import plural
 
+_COMPACTION = {
+    True: "Compaction: touchjudge can start one, as of the latest turn.",
+    False: "Compaction: touchjudge cannot start one, as of the latest turn, so it tells you when to type `/compact`.",
+    None: "Compaction: after the first turn, this line says whether touchjudge can start one.",
+}
+
 
 class Section(Struct, frozen=True):
     """`facts` holds for scripts what `lines` says in words. Any problem makes `doctor` exit 1."""
@@ -85,8 +91,11 @@ def _host(host: str, store: Store | None, environment: Mapping[str, str]) -> Sec
         lines = ["Installed." if found.problems else "Installed, and its command answers.", *found.notes]
     if found.installed or last:
         lines.append(f"Last event: {last.describe()}" if last else "No event has arrived yet.")
+    compacts = status.can_compact(store, host) if store else None
+    if found.installed:
+        lines.append(_COMPACTION[compacts])
     limits = mapper(host).LIMITS if found.installed else ()
-    facts = {"host": host, "installed": found.installed, "last_event": last, "limits": limits}
+    facts = {"host": host, "installed": found.installed, "last_event": last, "can_compact": compacts, "limits": limits}
     return Section(host, [*lines, *(f"Limit: {limit}" for limit in limits)], list(found.problems), facts)
 
 

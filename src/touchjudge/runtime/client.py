@@ -17,8 +17,7 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def main() -> None:
-    seconds = deadline()
-    give_up_after(seconds)
+    give_up_after(deadline(os.environ.get("TOUCHJUDGE_DEADLINE_MS", "")))
     host, payload = sys.argv[1], sys.stdin.buffer.read(MAX_PAYLOAD)
     connection = None
     try:
@@ -38,9 +37,8 @@ def main() -> None:
     sys.stdout.buffer.flush()
 
 
-def deadline() -> float:
-    given = os.environ.get("TOUCHJUDGE_DEADLINE_MS", "")
-    return min(max(int(given), 1), 60_000) / 1000 if given.isdecimal() else DEADLINE_SECONDS
+def deadline(milliseconds: str) -> float:
+    return min(max(int(milliseconds), 1), 60_000) / 1000 if milliseconds.isdecimal() else DEADLINE_SECONDS
 
 
 def give_up_after(seconds: float) -> None:

@@ -1,6 +1,7 @@
 """From the bytes that a command hook was given to the bytes that it prints."""
 
 import json
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
@@ -10,8 +11,12 @@ from touchjudge import __version__
 from touchjudge.hosts.hook_command import PROBE
 from touchjudge.hosts.protocol import HookMapper, mapper
 from touchjudge.replies import Reply
+from touchjudge.runtime import client
 from touchjudge.runtime.caller import Caller, Outcome
 from touchjudge.runtime.sessions import Sessions
+
+# The rest of a hook's deadline is kept for starting up and for saving the state.
+SHARE_FOR_WAITING = 0.5
 
 
 def serve(
@@ -20,13 +25,15 @@ def serve(
     """Never raises. `send` is called at most once, and raises OSError if the hook has stopped waiting."""
     outcome = Outcome(Reply())
     with sessions.guard(f"{host} hook"):
+        deadline = client.deadline(environment.get("TOUCHJUDGE_DEADLINE_MS", ""))
+        answer_by = time.monotonic() + deadline * SHARE_FOR_WAITING
         if data == PROBE:
             send(__version__.encode())
             return outcome
         hooks, payload = cast(HookMapper, mapper(host)), _decode(data)
-        if (incoming := hooks.read(payload)) is None:
+        if (incoming := hooks.read(payload, environment)) is None:
             return outcome
-        caller = Caller(incoming.session, hooks.ABILITIES, environment)
+        caller = Caller(incoming.session, incoming.abilities or hooks.ABILITIES, environment, answer_by)
         if incoming.command is None:
             outcome = sessions.handle(caller, incoming.events, incoming.unhooked)
         else:

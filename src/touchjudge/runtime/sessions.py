@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from touchjudge.checks.protocol import Tool
 from touchjudge.config.load import load
@@ -44,7 +45,7 @@ class Sessions:
         outcome = Outcome(Reply())
         with self.guard(f"{caller.session.host} event"):
             with self._opened(caller, events) as engine:
-                reply = _run(engine, events, unhooked)
+                reply = _run(engine, events, unhooked, caller.answer_by)
                 if any(isinstance(event, SessionStart) and event.source != "compact" for event in events):
                     with self.guard("session start"):
                         reply.notices[:0] = [] if caller.session.agent else status.announcements(engine.context)
@@ -73,7 +74,7 @@ class Sessions:
                 return Reply(notices=[f"touchjudge: {error}"])
             if reply.compact is not None and not caller.abilities.compact:
                 reply.compact = None
-                reply.notices.append("touchjudge cannot start a compaction here. Type `/compact`.")
+                reply.notices.append("touchjudge cannot start a compaction here. Type `/compact` instead.")
             return reply
         return Reply(notices=["touchjudge: the command failed. `touchjudge doctor` shows why."])
 
@@ -147,6 +148,8 @@ class Sessions:
                 if events:
                     last = status.LastEvent(time.time(), type(events[-1]).__name__, session)
                     status.note_event(self.store, last)
+                if any(isinstance(event, Idle) for event in events) and not session.agent:
+                    status.note_idle(self.store, session.host, caller.abilities.compact)
 
     def _saved(self, caller: Caller) -> SessionState | None:
         data = self.store.session_state(caller.session.key)
@@ -158,14 +161,23 @@ class Sessions:
             raise
 
 
-def _run(engine: Engine, events: Sequence[Event], unhooked: Sequence[Event]) -> Reply:
+def _run(engine: Engine, events: Sequence[Event], unhooked: Sequence[Event], answer_by: float | None) -> Reply:
     reply = Reply()
     for event in unseen(engine.context.state, unhooked):
         _handle_past(engine, event, reply)
     for event in events:
-        if not (isinstance(event, Idle | SessionEnd) and reply.follow_up is not None):
-            merge(reply, engine.handle(event))
+        if isinstance(event, Idle | SessionEnd) and reply.follow_up is not None:
+            continue
+        if isinstance(event, Idle) and answer_by is not None:
+            engine.context.settings = _hurried(engine.context.settings, answer_by - time.monotonic())
+        merge(reply, engine.handle(event))
     return reply
+
+
+def _hurried(settings: Settings, seconds: float) -> Settings:
+    """A judge that is slower than the caller counts as too slow, and the rest of the reply is not lost with it."""
+    timeout_ms = min(settings.compaction.timeout_ms, max(int(seconds * 1000), 0))
+    return replace(settings, compaction=replace(settings.compaction, timeout_ms=timeout_ms))
 
 
 def _handle_past(engine: Engine, event: Event, reply: Reply) -> None:

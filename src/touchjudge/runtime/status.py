@@ -38,6 +38,16 @@ def last_event(store: Store, host: str) -> LastEvent | None:
     return msgspec.convert(noted, LastEvent) if noted else None
 
 
+def note_idle(store: Store, host: str, can_compact: bool) -> None:
+    store.set_fact(f"last-idle/{host}", {"at": time.time(), "can_compact": can_compact})
+
+
+def can_compact(store: Store, host: str) -> bool | None:
+    """As of the host's latest turn, since only a running session shows whether a mod was let in. None before any."""
+    noted = store.fact(f"last-idle/{host}")
+    return bool(noted["can_compact"]) if noted else None
+
+
 def modes(settings: Settings) -> dict[str, str]:
     return {name: mode_of(settings, name) for name in CAPABILITIES}
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from touchjudge import paths
 from touchjudge.checks.compaction.decision import budget
@@ -36,6 +37,7 @@ def follow(event: Event, context: Context) -> Iterator[Output]:
             yield from check_budget(event, context)
         case BeforeCompaction():
             context.state.memo(Restored).by = ""
+            context.state.memo(Gate).ours = event.trigger == "touchjudge"
             yield Focus(instructions(context))
         case AfterCompaction(failed=True):
             yield from log_entry(context, "failed", reason=event.trigger)
@@ -47,6 +49,7 @@ def follow(event: Event, context: Context) -> Iterator[Output]:
 
 def _compacted(done: AfterCompaction, context: Context) -> Iterator[Output]:
     gate = context.state.memo(Gate)
+    done, gate.ours = replace(done, trigger="touchjudge") if gate.ours else done, False
     tokens = done.tokens_before or gate.tokens or None
     gate.tokens, gate.deferrals, gate.decided, gate.fresh = 0, 0, False, False
     yield from _restore(done, context)

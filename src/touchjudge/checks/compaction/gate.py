@@ -25,6 +25,8 @@ class Gate(Struct):
     """A turn has ended since the last check. Going idle after a compaction must not start another."""
     decided: bool = False
     """Compaction was chosen and has not happened, so the judge need not be asked again."""
+    ours: bool = False
+    """We started the compaction under way. Claude Code shows that before it, and calls it manual afterwards."""
 
 
 def check_budget(idle: Idle, context: Context) -> Iterator[Output]:
@@ -44,7 +46,9 @@ def check_budget(idle: Idle, context: Context) -> Iterator[Output]:
         if settings.trigger:
             yield Compact(instructions(context), over)
         else:
-            yield Tell(f"{over} To have it done for you, set `trigger = true` under [compaction].", once="budget")
+            yield Tell(
+                f"{over} Where the host allows it, `trigger = true` under [compaction] does that.", once="budget"
+            )
 
 
 def _decide(gate: Gate, limit: int, context: Context) -> Iterator[Output]:

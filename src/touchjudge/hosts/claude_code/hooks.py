@@ -1,15 +1,26 @@
 """Claude Code's command hooks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage, UserShell
+from touchjudge.events import (
+    MARK,
+    AfterCompaction,
+    BeforeCompaction,
+    Event,
+    Idle,
+    ToolCall,
+    ToolResult,
+    Usage,
+    UserShell,
+)
 from touchjudge.hosts import hook_format
+from touchjudge.hosts.claude_code import mod
 from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.hook_format import clip, clipped_call, text_of
 from touchjudge.hosts.protocol import Incoming
@@ -20,7 +31,8 @@ ABILITIES = Abilities()
 LIMITS = (
     "No hook sees a user's `!` command before it runs, so the limit on its length does not apply.",
     "Hooks cannot write to the system prompt, so the style rules arrive as context.",
-    "Hooks cannot start a compaction, so you are told when the budget is crossed.",
+    "Only our mod can start a compaction. Where mods are off, you are told when the budget is crossed.",
+    "A single `claude -p` run exits before a compaction starts.",
     "A note at the end of a turn reaches the agent with the next prompt.",
 )
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
@@ -42,13 +54,16 @@ class _Window(Struct, frozen=True):
 class _Payload(hook_format.Payload, frozen=True):
     error: str = ""
     is_interrupt: bool | None = None
+    custom_instructions: str | None = None
     compact_summary: str = ""
     context_window: _Window | None = None
     tool_calls: tuple[_BatchCall, ...] = ()
 
 
-def read(payload: Any) -> Incoming | None:
+def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
     given = msgspec.convert(payload, _Payload)
+    if given.hook_event_name in mod.EVENTS:
+        return mod.read(payload)
     session = given.session("claude-code", _transcript(given))
     unhooked = tuple(_unhooked(session.transcript, far=given.hook_event_name == "Stop")) if given.looks_back else ()
     events: tuple[Event, ...]
@@ -70,6 +85,10 @@ def read(payload: Any) -> Incoming | None:
         case "Stop" | "SubagentStop":
             window = given.context_window.context_window_size if given.context_window else None
             events = hook_format.turn_end(given, *_last_request(session.transcript), window)
+            if mod.is_running(session.id, environment):
+                events = tuple(event for event in events if not isinstance(event, Idle))
+        case "PreCompact" if (given.custom_instructions or "").startswith(MARK):
+            events = (BeforeCompaction("touchjudge"),)
         case "PostCompact":
             events = (AfterCompaction(_unwrapped(given.compact_summary), given.compaction_trigger),)
         case _:
@@ -78,9 +97,12 @@ def read(payload: Any) -> Incoming | None:
 
 
 def write(payload: Any, incoming: Incoming, reply: Reply) -> str:
+    if payload["hook_event_name"] in mod.EVENTS:
+        return mod.write(reply)
     # What a PreCompact hook prints joins the summariser's instructions as it is.
     if payload["hook_event_name"] == "PreCompact":
-        return reply.focus or ""
+        focus = reply.focus or ""
+        return "" if focus in (payload.get("custom_instructions") or "") else focus
     return hook_format.write(payload, incoming, reply)
 
 

@@ -1,4 +1,4 @@
-"""Installing into Claude Code: hooks, the MCP server, slash commands and skills."""
+"""Installing into Claude Code: hooks, the mod, the MCP server, slash commands and skills."""
 
 import json
 import sys
@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from touchjudge.hosts import hook_settings, skills
+from touchjudge.hosts.claude_code import mod
 from touchjudge.hosts.hook_command import MCP_ARGUMENTS
 from touchjudge.hosts.hook_format import top_level_commands
 from touchjudge.hosts.json_settings import Document, edited, read_settings, table
-from touchjudge.hosts.plan import FileChange
+from touchjudge.hosts.plan import FileChange, outstanding
 from touchjudge.hosts.protocol import Installation
 
 HOST = "claude-code"
@@ -51,7 +52,7 @@ def install(environment: Mapping[str, str]) -> list[FileChange]:
         *_hooks(folder / "settings.json", handlers),
         *_server(_servers_file(environment), server),
         *_commands(folder / "commands", described),
-        *skills.install_skills(folder / "skills"),
+        *skills.install_skills(folder / "skills", {mod.NAME: mod.files()}),
     ]
 
 
@@ -80,11 +81,18 @@ def examine(environment: Mapping[str, str]) -> Installation:
     servers = _servers_file(environment)
     if "touchjudge" not in table(read_settings(servers), "mcpServers", servers):
         notes.append(f"{servers} does not list our MCP server, so the agent has none of our tools.")
-    return Installation(True, tuple(problems), tuple(notes))
+    return Installation(True, tuple(problems), (*notes, *_mod_notes(path.parent / "skills" / mod.NAME)))
 
 
 def config_folder(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+
+
+def _mod_notes(folder: Path) -> list[str]:
+    """No problem, since the hooks work alone."""
+    if outstanding(FileChange(folder / name, text) for name, text in mod.files().items()):
+        return [f"The mod in {folder} is missing, changed or from another install. Run `touchjudge install {HOST}`."]
+    return []
 
 
 def _servers_file(environment: Mapping[str, str]) -> Path:

@@ -1,6 +1,7 @@
 """Codex's command hooks. What a payload leaves out is read from the end of the transcript."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -29,7 +30,7 @@ _REFUSED = "apply_patch verification failed"
 write = hook_format.write
 
 
-def read(payload: Any) -> Incoming | None:
+def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
     given = msgspec.convert(payload, Payload)
     session = given.session("codex", given.agent_transcript_path or given.transcript_path or "")
     unhooked = _unhooked(session.transcript, far=given.hook_event_name == "Stop") if given.looks_back else ()
