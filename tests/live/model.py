@@ -67,7 +67,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = deque()
         self.requests = []
-        self.last_request_at = 0.0
+        self.last_main_request_at = 0.0
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -75,7 +75,8 @@ class ScriptedModel(ThreadingHTTPServer):
         """Return the reply and a number that keeps its ids unique."""
         with self._lock:
             self.requests.append(request)
-            self.last_request_at = time.monotonic()
+            if request.kind == "main":
+                self.last_main_request_at = time.time()
             return self._reply_to(request.kind), len(self.requests)
 
     def _reply_to(self, kind):

@@ -14,17 +14,10 @@ PYTEST = "python -m pytest -q -p no:cacheprovider"
 @pytest.fixture
 def supervise(host):
     def start(settings):
-        # A busy test machine must not turn a slow reply into a missed one.
-        host.env["TOUCHJUDGE_DEADLINE_MS"] = "15000"
         host.configure(settings)
         host.install()
 
     return start
-
-
-def swallowed(host):
-    sections = map(json.loads, host.touchjudge("doctor", host.name, "--json").stdout.splitlines())
-    return [error["trace"] for section in sections for error in section.get("errors", ())]
 
 
 def test_a_denied_edit_does_not_happen(host, supervise):
@@ -83,7 +76,7 @@ def test_a_clean_session_is_untouched(host, supervise):
     assert not host.model_saw("[touchjudge]")
     assert not host.asked
     assert "return 2" in (host.project / "total.py").read_text()
-    assert swallowed(host) == []
+    assert host.swallowed() == []
 
 
 @pytest.mark.hosts("claude-code", "codex")
@@ -118,17 +111,4 @@ def test_a_claim_may_rest_on_a_subagents_test_run(host, supervise):
 
     assert len(host.prompt("Add a test for the sum", steps)) == 5
     assert not host.model_saw("unverified_claim")
-    assert swallowed(host) == []
-
-
-@pytest.mark.hosts("claude-code", "codex")
-def test_the_rules_are_in_the_first_request_after_a_compaction(host, supervise):
-    host.interactive = True
-    supervise(ENFORCE)
-    host.prompt("Add app.py", [write("app.py", "x = 1\n"), say("I wrote app.py.")])
-    host.command("/compact")
-
-    assert "Do not edit files under migrations/" in host.prompt("Go on")[0]
-    spooled = (host.home / ".local/state/touchjudge").rglob("*.md")
-    assert any("SCRIPTED_SUMMARY" in path.read_text(encoding="utf-8") for path in spooled)
-    assert swallowed(host) == []
+    assert host.swallowed() == []

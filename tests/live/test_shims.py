@@ -3,13 +3,11 @@
 import json
 import os
 import signal
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from tests.judge.server import DecisionServer
-from tests.live.model import SUMMARY, strings
+from tests.live.model import strings
 from tests.live.steps import call, edit, say, shell, write
 from touchjudge.hosts import skills
 
@@ -19,27 +17,11 @@ RULE = "Do not edit files under tests/"
 CONSTRAINED = f'[conduct]\nmode = "enforce"\nconstraints = ["{RULE}"]\n'
 BREVITY = '[brevity]\nmode = "enforce"\n'
 LONG = "banana " * 100
-FOCUS = "Name every open question."
-
-
-@pytest.fixture(autouse=True)
-def patient(host):
-    """A busy test machine must not turn a slow reply into a missed one."""
-    host.env["TOUCHJUDGE_DEADLINE_MS"] = "15000"
 
 
 def system_of(request):
     own = [message for message in request.messages if message["role"] == "system"]
     return "\n".join(strings([request.body.get("system"), own]))
-
-
-def rows(host, statement):
-    with closing(sqlite3.connect(host.home / ".local/state/touchjudge/touchjudge.sqlite3")) as db:
-        return db.execute(statement).fetchall()
-
-
-def errors(host):
-    return [message for (message,) in rows(host, "SELECT message FROM errors")]
 
 
 def engine_of(host):
@@ -62,7 +44,7 @@ def test_long_input_is_stopped_and_the_user_is_told_why(host):
 
     assert host.command("/touchjudge off") == []
     assert len(host.prompt(LONG)) == 1
-    assert errors(host) == []
+    assert host.swallowed() == []
 
 
 def test_style_reaches_the_model_as_a_block_a_note_an_entry_and_a_tool(host):
@@ -83,7 +65,7 @@ def test_style_reaches_the_model_as_a_block_a_note_an_entry_and_a_tool(host):
     assert "notes.md" in "".join(strings(mending.messages[-1]))
     assert host.command("/touchjudge style off") == []
     assert system_of(host.prompt("And on")[0]) != system_of(second)
-    assert errors(host) == []
+    assert host.swallowed() == []
 
 
 def test_a_note_written_with_the_native_tool_is_recalled_in_the_next_session(host):
@@ -102,7 +84,7 @@ def test_a_note_written_with_the_native_tool_is_recalled_in_the_next_session(hos
     host.end_session()
     assert "firmware 4.2" in host.prompt("Which firmware does the kiln controller need for a glaze firing?")[0]
     assert "knowledge/" in "".join(strings(host.command("/distillation", [say("Nothing new.")])[0].messages[-1]))
-    assert errors(host) == []
+    assert host.swallowed() == []
 
 
 def test_a_note_on_a_failed_call_reaches_the_next_request(host):
@@ -112,32 +94,6 @@ def test_a_note_on_a_failed_call_reaches_the_next_request(host):
     requests = host.prompt("Begin", [*[edit("a.py", "absent", "y")] * 5, say("I give up.")])
     assert len(requests) == 6
     assert any("progress.repeating" in "".join(strings(request.messages[-1])) for request in requests)
-
-
-def test_the_budget_and_the_command_each_start_a_compaction_that_the_rules_survive(host):
-    host.configure(f'{CONSTRAINED}[compaction]\ntrigger = true\ngate = false\ninstructions = "{FOCUS}"')
-    host.install()
-    host.prompt("Begin", [shell("echo hello"), say("Said hello.", tokens=130_000)])
-    host.wait_for(lambda: list(host.home.glob(".local/state/touchjudge/**/*.md")))
-    assert any(FOCUS in request for request in host.summary_requests)
-    (request,) = host.prompt("Go on")
-    assert SUMMARY in request
-    assert request.text.count(RULE) == 1
-
-    before = len(host.summary_requests)
-    assert host.command("/compact-now") == []
-    assert any(FOCUS in request for request in host.wait_for(lambda: host.summary_requests[before:]))
-    assert errors(host) == []
-
-
-def test_after_the_hosts_own_compaction_in_mid_turn_the_very_next_request_has_the_rules(host):
-    host.configure(f'{CONSTRAINED}[compaction]\ninstructions = "{FOCUS}"')
-    host.install()
-    host.prompt("Hello")
-    _, *later = host.prompt("Begin", [shell("echo one", tokens=198_000), shell("echo two"), say("Finished.")])
-    assert any(FOCUS in request for request in host.summary_requests)
-    assert [(SUMMARY in request, request.text.count(RULE)) for request in later] == [(True, 1), (True, 1)]
-    assert errors(host) == []
 
 
 def test_a_killed_or_frozen_engine_denies_nothing_and_is_replaced(host):
@@ -152,16 +108,18 @@ def test_a_killed_or_frozen_engine_denies_nothing_and_is_replaced(host):
         assert (host.project / f"{blow.name}.txt").exists()
         assert engine_of(host) not in (struck, None)
         assert host.prompt(LONG) == []
-    assert {"ShimError: the engine ended (SIGKILL)", "ShimError: the engine was frozen"} <= set(errors(host))
+    assert {"ShimError: the engine ended (SIGKILL)", "ShimError: the engine was frozen"} <= set(host.swallowed())
 
 
 def test_with_the_package_removed_the_agent_works_and_the_user_is_told(host):
     host.configure(BREVITY)
     host.install()
+    host.supervised = False
     launch = next(host.home.rglob("launch.json"))
     launch.write_text(launch.read_text().replace("touchjudge.runtime", "removed.runtime"))
     host.prompt(LONG, [write("a.txt", "done\n"), say("Written.")])
     assert (host.project / "a.txt").exists()
+    assert host.user_saw("could not start")
     assert sum("could not start" in notice for notice in host.shown) == 1
 
 
@@ -217,7 +175,7 @@ def test_a_pi_started_by_pi_is_a_subagent(host):
     change = write("test_a.py", "def test_a():\n    assert 1 + 1 == 2\n")
     subagent = [shell(f"pi -p --no-session '{LONG}'"), shell("pytest -q"), say("Ran them.")]
     assert len(host.prompt("Fix it", [change, *subagent, say("All tests pass.")])) == 5
-    main, child = sorted(key for (key,) in rows(host, "SELECT key FROM sessions"))
+    main, child = sorted(key for (key,) in host.rows("SELECT key FROM sessions"))
     assert child.startswith(main)
 
 
@@ -230,12 +188,28 @@ def test_an_opencode_subagent_is_supervised_and_its_run_backs_the_parents_claim(
     change = write("test_a.py", "def test_a():\n    assert 1 + 1 == 2\n")
     assert len(host.prompt("Fix it", [change, task, *subagent, say("All tests pass.")])) == 6
     assert not (host.project / "tests/b.py").exists()
-    assert len(rows(host, "SELECT key FROM sessions")) == 2
+    assert len(host.rows("SELECT key FROM sessions")) == 2
 
     task = call("task", {"description": "Fix", "prompt": "Fix it", "subagent_type": "general"})
     *_, parent = host.prompt("Again", [task, write("b.py", "x = 1\n"), say("All tests pass."), say("Not checked.")])
     assert "turn-end.unverified_claim" in "".join(strings(parent.messages[-1]))
-    assert errors(host) == []
+    assert host.swallowed() == []
+
+
+@pytest.mark.hosts("opencode")
+def test_joining_an_opencode_session_midway_catches_up_from_its_database(host):
+    change = write("test_a.py", "def test_a():\n    assert 1 + 1 == 3\n")
+    host.prompt("Add a test", [change, shell("pytest -q"), say("I added it.")])
+    earlier = host._session
+    host.end_session()
+    host.configure(CONSTRAINED)
+    host.install()
+    host._serve()
+    host._session = earlier
+
+    _, follow_up = host.prompt("Well?", [say("All tests pass."), say("One fails.")])
+    assert "1 failed" in follow_up.text.partition("turn-end.unverified_claim")[2]
+    assert host.swallowed() == []
 
 
 @pytest.mark.hosts("opencode")

@@ -22,10 +22,8 @@ from tests.live.model import ScriptedModel
 class Host(Workspace, ABC):
     name: str
     executable: str
-    # An idle host does not announce that an extension is about to wake it, so a turn ends with this long a silence.
-    quiet_seconds = 1.0
-    # Steps left in the script mean that the test expects a follow-up, which earns a longer wait.
-    follow_up_seconds = 4.0
+    # The host reports that it is idle while an extension may still be about to wake it.
+    wakes = False
 
     def __init__(self):
         super().__init__()
@@ -36,9 +34,9 @@ class Host(Workspace, ABC):
         self.shown = []  # notices for the user: warnings, reasons for a block, status text, command output
         self.asked = []  # questions put to the user
         self.approve = False  # the user's answer to them
+        self.supervised = False  # touchjudge is installed and works, so a turn is over only when it says so
         self._child = None
         self._busy = False
-        self._last_event_at = 0.0
         self._installed = False
         self._set_up()
 
@@ -60,10 +58,11 @@ class Host(Workspace, ABC):
         return any(text in request for request in self.model.requests)
 
     def user_saw(self, text):
-        return any(text in notice for notice in self.shown + self.asked)
+        """Waits for it, since a notice can arrive after its turn. To show that there was none, look in `shown`."""
+        return self.wait_for(lambda: any(text in notice for notice in self.shown + self.asked), timeout=30)
 
     def install(self, *options):
-        self._installed = True
+        self._installed = self.supervised = True
         return self.touchjudge("install", self.name, *options, check=True)
 
     def prompt(self, text, steps=()):
@@ -93,6 +92,14 @@ class Host(Workspace, ABC):
             time.sleep(0.02)
         return value
 
+    def compaction_log(self, event):
+        entries = (json.loads(data) for (data,) in self.rows("SELECT data FROM entries WHERE kind = 'compaction'"))
+        return [entry for entry in entries if entry["event"] == event]
+
+    def wait_for_compactions(self, count):
+        """One that touchjudge starts comes after its turn has settled."""
+        self.wait_for(lambda: len(self.compaction_log("compacted")) >= count and not self._busy)
+
     def end_session(self):
         """Quit the host. The next prompt starts a new session in the same home."""
         if self._child:
@@ -119,13 +126,17 @@ class Host(Workspace, ABC):
         self.model.script.clear()
         self.model.script.extend(map(self._reply, steps))
         send(text)
-        self._last_event_at = time.monotonic()
-        self.wait_for(self._settled)
+        self.wait_for(lambda: self._settled(len(self.requests) > before))
         return self.requests[before:]
 
-    def _settled(self):
-        silence = time.monotonic() - max(self._last_event_at, self.model.last_request_at)
-        return not self._busy and silence >= (self.follow_up_seconds if self.model.script else self.quiet_seconds)
+    def _settled(self, has_run):
+        if self._busy or not self.wakes:
+            return not self._busy
+        if not (has_run and self.supervised):
+            return not self.model.script
+        # touchjudge is told that the session is idle only once it has no follow-up.
+        idle = self.rows(f"SELECT json_extract(value, '$.at') FROM facts WHERE key = 'last-idle/{self.name}'")
+        return bool(idle) and idle[0][0] > self.model.last_main_request_at and not self._busy
 
     def _reply(self, step):
         actions = {"shell": self._shell, "read": self._read, "write": self._write, "edit": self._edit}
@@ -145,7 +156,6 @@ class Host(Workspace, ABC):
     def _receive(self, line):
         if line.startswith("{"):
             event = json.loads(line)
-            self._last_event_at = time.monotonic()
             self._observe(event)
             self.events.append(event)
 

@@ -46,8 +46,6 @@ trust_level = "trusted"
 class Codex(Host):
     name = "codex"
     executable = "codex"
-    # Only a Stop hook can continue a turn, and it does so before the turn is reported as over.
-    quiet_seconds = follow_up_seconds = 0
 
     def _set_up(self):
         self._thread = None

@@ -20,6 +20,7 @@ DISABLED = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CL
 class OpenCode(Host):
     name = "opencode"
     executable = "opencode"
+    wakes = True
 
     def _set_up(self):
         self._session = None

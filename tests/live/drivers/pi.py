@@ -10,6 +10,7 @@ ENDS = {"agent_settled": "agent", "compaction_end": "compaction"}
 class Pi(Host):
     name = "pi"
     executable = "pi"
+    wakes = True
 
     def _set_up(self):
         self._work = set()
@@ -49,6 +50,8 @@ class Pi(Host):
         kind = event["type"]
         if kind in STARTS:
             self._work.add(STARTS[kind])
+        elif event.get("command") == "prompt" and event.get("data", {}).get("disposition") == "started":
+            self._work.add("agent")
         self._work.discard(ENDS.get(kind))
         self._busy = bool(self._work)
         if kind == "extension_error":

@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 HOSTS_BIN = Path(__file__).resolve().parents[3] / ".hosts" / "bin"
@@ -36,6 +38,8 @@ class Workspace:
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "TERM": "dumb",
+            # A busy test machine must not turn a slow reply into a missed one.
+            "TOUCHJUDGE_DEADLINE_MS": "15000",
         }
         self.log.touch()
         self.put(self.home / ".gitconfig", GIT_CONFIG)
@@ -63,6 +67,14 @@ class Workspace:
     def configure(self, toml):
         """Replace the user's touchjudge settings."""
         return self.put(Path(self.env["XDG_CONFIG_HOME"], "touchjudge", "config.toml"), toml)
+
+    def rows(self, query):
+        """Look into touchjudge's database, which is quicker than asking a command."""
+        with closing(sqlite3.connect(self.home / ".local/state/touchjudge/touchjudge.sqlite3", timeout=TIMEOUT)) as db:
+            return db.execute(query).fetchall()
+
+    def swallowed(self):
+        return [message for (message,) in self.rows("SELECT message FROM errors")]
 
     def remove(self):
         shutil.rmtree(self.root, ignore_errors=True)
