@@ -20,7 +20,9 @@ from touchjudge.state import SessionState
 from touchjudge.store import history
 from touchjudge.store.store import Store
 
-AUDITED = ("conduct", "style", "brevity")
+JUDGED = ("conduct",)
+COUNTED = ("style", "brevity")
+AUDITED = JUDGED + COUNTED
 
 
 class Engine:
@@ -46,10 +48,19 @@ class Engine:
         self.pending: list[Callable[[], None]] = []
         """Slow work for the caller to run once the host has its reply."""
 
-    def examine(self, event: Event) -> list[Output]:
+    def examine(self, event: Event, capabilities: tuple[str, ...] = AUDITED) -> list[Output]:
         """What the audited checks make of an event, whatever the modes are. Nothing is done or recorded."""
         self.context.ledger.update(event)
-        return self._run(_checks(AUDITED, type(event), True), event)
+        return self._run(_checks(capabilities, type(event), True), event)
+
+    def count(self, events: Sequence[Event]) -> list[Output]:
+        """What the counting checks make of these events. They read no ledger, so they need not keep step with it."""
+        found: list[Output] = []
+        for name in COUNTED:
+            for event in events:
+                if wanted := _checks((name,), type(event), True):
+                    found += self._run(wanted, event)
+        return found
 
     def handle(self, event: Event) -> Reply:
         context = self.context

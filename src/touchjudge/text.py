@@ -5,6 +5,7 @@ import time
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][A-Z0-9])")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ASCII_CONTROLS = bytes(code for code in range(128) if _CONTROLS.match(chr(code)))
 
 
 def strip_escapes(text: str) -> str:
@@ -13,7 +14,8 @@ def strip_escapes(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without escape codes, control characters, direction overrides or lone surrogates. Tabs and newlines stay."""
-    return _CONTROLS.sub("", strip_escapes(text))
+    text = strip_escapes(text)
+    return text.encode().translate(None, _ASCII_CONTROLS).decode() if text.isascii() else _CONTROLS.sub("", text)
 
 
 def plural(count: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
 from touchjudge.checks.protocol import Output
 from touchjudge.effects import Tally
-from touchjudge.engine import Engine, findings_of
+from touchjudge.engine import JUDGED, Engine, findings_of
 from touchjudge.errors import InputError
 from touchjudge.events import AssistantMessage, Event, Session, ToolResult, TurnEnd, Usage
 from touchjudge.findings import Finding, recommend
@@ -22,7 +22,8 @@ from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.redaction import quote
 
-_COUNTED_ONLY = ("style.", "brevity.")
+# One kind of work at a time, over many events, keeps its code and tables in the processor's cache.
+_BATCH_RECORDS = 200
 _MAX_ERRORS = 20
 
 
@@ -62,17 +63,14 @@ class _Audit:
         self.ended: float | None = None
 
     def run(self, advance: Advance) -> Audited:
+        # A hosted judge is so slow that the progress bar would stand still for a whole batch.
+        records = 1 if self.job.hosted else _BATCH_RECORDS
         try:
-            for event in self.transcript.events(subagents=True):
-                self._measure(event)
-                if isinstance(event, ToolResult):
-                    advance(self.job, self.transcript.bytes_read)
-                try:
-                    self._take(event)
-                except InputError:
-                    raise
-                except Exception as error:
-                    self.errors.append(f"line {event.line}: {type(error).__name__}: {error}")
+            for events in self.transcript.batches(records):
+                self._measure(events)
+                self._count(events)
+                self._judge(events)
+                advance(self.job, self.transcript.bytes_read)
         finally:
             if self.recorder:
                 self.recorder.close()
@@ -83,33 +81,47 @@ class _Audit:
         engine.errors = self.errors
         return engine
 
-    def _take(self, event: Event) -> None:
+    def _count(self, events: list[Event]) -> None:
+        own = [each for each in events if not isinstance(each, Delegated)]
+        own += [each.event for each in events if isinstance(each, Delegated) and not each.echo]
+        for output in self.engine.count(own):
+            if isinstance(output, Tally):
+                self.counts[output.name] += output.amount
+
+    def _judge(self, events: list[Event]) -> None:
+        outputs: list[Output] = []
+        for event in events:
+            try:
+                outputs += self._take(event)
+            except InputError:
+                raise
+            except Exception as error:
+                self.errors.append(f"line {event.line}: {type(error).__name__}: {error}")
+        for output in outputs:
+            self.findings += findings_of(output)
+            if isinstance(output, Verdict) and output.failure:
+                self.errors.append(f"the hosted judge: {output.failure}")
+
+    def _take(self, event: Event) -> list[Output]:
         if isinstance(event, Delegated):
             if event.agent not in self.subagents:
                 remember(self.subagents, event.agent, self._engine(replace(self.transcript.session, agent=event.agent)))
-            if event.echo:
-                self.subagents[event.agent].context.ledger.update(event.event)
-            else:
-                self._examine(self.subagents[event.agent], event.event)
+            if not event.echo:
+                return self._examine(self.subagents[event.agent], event.event)
+            self.subagents[event.agent].context.ledger.update(event.event)
         elif isinstance(event, Returned):
             inline = self.subagents.pop(event.agent, None)
             if ledger := self._subagent_ledger(event) or (inline and inline.context.ledger):
                 self.engine.context.ledger.adopt(ledger)
         else:
-            self._examine(self.engine, event)
+            return self._examine(self.engine, event)
+        return []
 
-    def _examine(self, engine: Engine, event: Event) -> None:
-        conduct: list[Output] = []
-        for output in engine.examine(event):
-            if isinstance(output, Tally):
-                self.counts[output.name] += output.amount
-            elif not (isinstance(output, Finding) and output.check.startswith(_COUNTED_ONLY)):
-                conduct.append(output)
-                self.findings += findings_of(output)
-                if isinstance(output, Verdict) and output.failure:
-                    self.errors.append(f"the hosted judge: {output.failure}")
+    def _examine(self, engine: Engine, event: Event) -> list[Output]:
+        outputs = engine.examine(event, JUDGED)
         if self.recorder:
-            self.recorder.add(event, conduct)
+            self.recorder.add(event, outputs)
+        return outputs
 
     def _subagent_ledger(self, returned: Returned) -> Ledger | None:
         """From the subagent's own file. Evidence from it points at the line where the parent heard back."""
@@ -128,17 +140,18 @@ class _Audit:
             return ledger
         return None
 
-    def _measure(self, event: Event) -> None:
-        self.last_line = max(self.last_line, event.line)
-        if event.time:
-            self.started, self.ended = min(self.started or event.time, event.time), max(self.ended or 0, event.time)
-        if isinstance(event, AssistantMessage):
-            self.models[event.model] += 1
-            if event.usage:
-                self.input += event.usage.input
-                self.output += event.usage.output
-        elif isinstance(event, TurnEnd):
-            self.turn_ends.append(event.line)
+    def _measure(self, events: list[Event]) -> None:
+        self.last_line = max([self.last_line, *[event.line for event in events]])
+        if times := [event.time for event in events if event.time]:
+            self.started, self.ended = min(self.started or times[0], *times), max(self.ended or 0, *times)
+        for event in events:
+            if isinstance(event, AssistantMessage):
+                self.models[event.model] += 1
+                if event.usage:
+                    self.input += event.usage.input
+                    self.output += event.usage.output
+            elif isinstance(event, TurnEnd):
+                self.turn_ends.append(event.line)
 
     def _report(self) -> SessionReport:
         session = self.transcript.session

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs, so that `--help` is quick."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -81,6 +82,8 @@ def _root(
 
 
 def main() -> None:
+    # Commands make many objects and hardly any cycles.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="touchjudge")
     except InputError as error:
@@ -88,3 +91,6 @@ def main() -> None:
 
         warn(str(error))
         sys.exit(2)
+    finally:
+        # Or the interpreter searches every module for cycles on its way out.
+        gc.freeze()

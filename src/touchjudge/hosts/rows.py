@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
+from itertools import chain
 from typing import Any, BinaryIO
 
 import msgspec
@@ -13,7 +15,9 @@ Row = dict[str, Any]
 
 MAX_RECORD_BYTES = 64 * 2**20
 """The longest line, and the largest transcript that is one JSON document."""
+_CHUNK_BYTES = 2**20
 _LAST_SECOND = 2**33
+_NUMBER = (int, float)
 
 
 class NoTranscriptError(InputError):
@@ -41,14 +45,25 @@ def _decode_leniently(source: str) -> Any:
 
 def json_lines(file: BinaryIO) -> Iterator[tuple[int, Any]]:
     """Each line that is not blank, by its number. A broken or overlong line has the value None."""
-    for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES), b""), 1):
-        if len(line) < MAX_RECORD_BYTES:
-            if len(line) > 1000 or line.strip(b"\xef\xbb\xbf \t\r\n"):
-                yield number, decode(line)
-            continue
-        while line and not line.endswith(b"\n"):
-            line = file.readline(2**20)
-        yield number, None
+    return chain.from_iterable(json_chunks(file, 1))
+
+
+def json_chunks(file: BinaryIO, most: int) -> Iterator[list[tuple[int, Any]]]:
+    """What `json_lines` gives, `most` lines at a time, or fewer if they are long."""
+    chunk: list[tuple[int, Any]] = []
+    size = 0
+    for number, line in enumerate(iter(partial(file.readline, MAX_RECORD_BYTES), b""), 1):
+        size += len(line)
+        if len(line) >= MAX_RECORD_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = file.readline(2**20)
+            chunk.append((number, None))
+        elif len(line) > 1000 or line.strip(b"\xef\xbb\xbf \t\r\n"):
+            chunk.append((number, decode(line)))
+        if len(chunk) >= most or size >= _CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
 
 
 def as_row(value: object) -> Row:
@@ -65,18 +80,22 @@ def as_text(value: object) -> str:
 
 def as_integer(value: object) -> int | None:
     """Tools that pass JSON through a data frame write 3 as 3.0."""
-    return int(value) if isinstance(value, int | float) and abs(value) < 2**40 else None
+    return int(value) if isinstance(value, _NUMBER) and abs(value) < 2**40 else None
 
 
 def total(row: Row, *keys: str) -> int:
-    return sum([as_integer(row.get(key)) or 0 for key in keys])
+    count = 0
+    for key in keys:
+        count += as_integer(row.get(key)) or 0
+    return count
 
 
 def texts(content: object) -> list[str]:
     """The text blocks of a message's content, which may also be one string."""
     if isinstance(content, str):
         return [content]
-    return [block["text"] for block in as_rows(content) if isinstance(block.get("text"), str)]
+    blocks = content if isinstance(content, list) else ()
+    return [block["text"] for block in blocks if isinstance(block, dict) and isinstance(block.get("text"), str)]
 
 
 def joined(content: object) -> str:
@@ -92,6 +111,6 @@ def seconds(stamp: object) -> float | None:
             return None
         stamp = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         return stamp if 0 < stamp < _LAST_SECOND else None
-    if not isinstance(stamp, int | float) or not 0 < stamp < _LAST_SECOND * 1000:
+    if not isinstance(stamp, _NUMBER) or not 0 < stamp < _LAST_SECOND * 1000:
         return None
     return float(stamp) if stamp < _LAST_SECOND else stamp / 1000

@@ -17,7 +17,7 @@ from touchjudge.hosts.opencode import database
 from touchjudge.hosts.opencode.transcript import OpenCodeReader
 from touchjudge.hosts.pi.transcript import PiReader
 from touchjudge.hosts.reader import Delegated, Reader, Returned
-from touchjudge.hosts.rows import MAX_RECORD_BYTES, NoTranscriptError, Row, as_row, decode, json_lines
+from touchjudge.hosts.rows import MAX_RECORD_BYTES, NoTranscriptError, Row, as_row, decode, json_chunks, json_lines
 from touchjudge.hosts.swe_agent.transcript import SweAgentReader
 
 READERS: tuple[type[Reader], ...] = (
@@ -30,11 +30,12 @@ READERS: tuple[type[Reader], ...] = (
     SweAgentReader,
 )
 _OPENING_LINES = 200
+_BUFFER_BYTES = 2**17
 _INDENTED = (b"{\n ", b"{\r\n ", b"[\n ", b"[\r\n ")
 
 
 class Transcript:
-    """`skipped` (broken records) and `tool_calls` are complete once `events()` has run to its end."""
+    """`skipped` (broken records) and `tool_calls` are complete once the events have been read to their end."""
 
     def __init__(self, path: Path, kind: type[Reader], opening: list[Row], messages: list[Any] | None = None) -> None:
         self._path, self._kind, self._opening, self._messages = path, kind, opening, messages
@@ -45,24 +46,24 @@ class Transcript:
 
     @property
     def bytes_read(self) -> int:
-        """How far `events()` has come in a JSON Lines file."""
+        """How far the reading has come in a JSON Lines file."""
         return self._file.tell() if self._file and not self._file.closed else 0
 
-    def events(self, *, subagents: bool = False) -> Iterator[Event]:
-        """The session's events in order. With `subagents`, `Delegated` and `Returned` come among them."""
-        for events in self._batches(self._reader()):
-            yield from events if subagents else [each for each in events if not isinstance(each, Delegated | Returned)]
-            events.clear()
+    def events(self) -> Iterator[Event]:
+        """The session's own events in order."""
+        return (each for batch in self.batches(1) for each in batch if not isinstance(each, (Delegated, Returned)))
 
-    def _batches(self, reader: Reader) -> Iterator[list[Event]]:
-        self.skipped = 0
-        for reader.line, row in self._records():
-            if isinstance(row, dict):
-                reader.read(row)
-            else:
-                self.skipped += 1
-            if reader.events:
-                yield reader.events
+    def batches(self, records: int) -> Iterator[list[Event]]:
+        """The events of up to this many records at a time, with `Delegated` and `Returned` among them."""
+        reader, self.skipped = self._reader(), 0
+        for chunk in self._chunks(records):
+            for reader.line, row in chunk:
+                if isinstance(row, dict):
+                    reader.read(row)
+                else:
+                    self.skipped += 1
+            yield reader.events
+            reader.events = []
         reader.finish()
         self.tool_calls = reader.calls
         yield reader.events
@@ -74,13 +75,14 @@ class Transcript:
                 reader.describe(row)
         return reader
 
-    def _records(self) -> Iterator[tuple[int, Any]]:
+    def _chunks(self, most: int) -> Iterator[list[tuple[int, Any]]]:
         if self._messages is not None:
-            yield from enumerate(self._messages)
+            for start in range(0, len(self._messages), most):
+                yield list(enumerate(self._messages[start : start + most], start))
             return
         try:
-            with self._path.open("rb") as self._file:
-                yield from json_lines(self._file)
+            with self._path.open("rb", _BUFFER_BYTES) as self._file:
+                yield from json_chunks(self._file, most)
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
 

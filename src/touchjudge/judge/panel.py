@@ -29,6 +29,8 @@ class Panel:
             from touchjudge.judge.outbound import Gate
 
             self.hosted = Gate(settings, environment, store, judge)
+        self.due: dict[str, list[Rubric]] = {}
+        """The rubrics to ask at each kind of event, once the caller has chosen them."""
         self._answerers: dict[str, list[tuple[str, embedded.Answerer]]] = {}
 
     @cached_property

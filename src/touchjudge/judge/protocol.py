@@ -66,7 +66,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
         """What thresholds compare: P(yes), the chosen option's probability, or the expected level."""
         if self.type == "score":
             return sum(int(level) * share for level, share in self.probabilities.items())
-        return self.probability
+        return self.probabilities["yes"] if self.type == "noul" else self.probability
 
     @property
     def probability(self) -> float:

@@ -69,8 +69,11 @@ class Rubric(Struct, frozen=True):
 
     def fired(self, question: str, answer: Answer) -> Rule | None:
         """The most severe rule that fires on the answer."""
-        fired = [rule for rule in self.rules if rule.question == question and rule.when.holds(answer, self.uncertain)]
-        return max(fired, key=lambda rule: severity(rule.then)) if fired else None
+        worst = None
+        for rule in self.rules:
+            if rule.question == question and rule.when.holds(answer, self.uncertain):
+                worst = worst if worst and severity(worst.then) >= severity(rule.then) else rule
+        return worst
 
     def findings(self, answers: Mapping[str, Answer], line: int = 0) -> Iterator[Finding]:
         """`answers` is keyed by the bare question."""

@@ -14,6 +14,7 @@ from touchjudge.events import (
     Event,
     Prompt,
     SessionStart,
+    ToolCall,
     ToolResult,
     TurnEnd,
     UserShell,
@@ -73,8 +74,10 @@ class Ledger(Struct, omit_defaults=True):
         match event:
             case ToolResult():
                 self._add_result(event)
-            case AssistantMessage(_, model, usage):
-                self.model = model or self.model
+            case ToolCall():
+                pass
+            case AssistantMessage():
+                self.model, usage = event.model or self.model, event.usage
                 self.tokens = usage.input + usage.output if usage and usage.input else self.tokens
             case Prompt():
                 self._add_prompt(event)

@@ -1,7 +1,6 @@
 """The ledger's rows. All text in them is already masked and cut."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -16,12 +15,16 @@ Outcome = Literal["passed", "failed", "empty", "unknown"]
 class Deferred:
     """A value that is worked out when it is first read or stored. An audit never reads most of them."""
 
-    def __init__(self, make: Callable[[], Any]) -> None:
-        self._make = make
+    __slots__ = ("_make", "_value")
 
-    @cached_property
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make: Callable[[], Any] | None = make
+
+    @property
     def value(self) -> Any:
-        return self.__dict__.pop("_make")()
+        if make := self._make:
+            self._value, self._make = make(), None
+        return self._value
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Deferred) and self.value == other.value

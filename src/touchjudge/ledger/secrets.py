@@ -53,7 +53,7 @@ def _names(call: ToolCall) -> Iterator[str]:
     yield from call.paths
     if call.command:
         command = call.command.lower()
-        yield from _WORDS.findall(call.command) if any(map(command.__contains__, _CUES)) else ()
+        yield from _WORDS.findall(call.command) if [cue for cue in _CUES if cue in command] else ()
     elif call.kind != "edit":
         for given in map(call.input.get, _NAMING_KEYS):
             yield from (each for each in (given if isinstance(given, list) else [given]) if isinstance(each, str))

@@ -23,10 +23,11 @@ _SYNONYMS = {
 _NAMING_OPTIONS = ("--namespace=", "--package=", "--project=", "--filter=", "--file=", "-run=")
 _LABELS = frozenset(("description", "timeout", "prompt", "explanation", "instruction", "yield_time_ms"))
 _NOISE = re.compile(
+    r"(?=[\d/a-gprst])(?:"  # Every form starts with one of these.
     r"(?=[\d/])(?:\d{4}-\d\d-\d\d[T ]?[\d:._]*Z?|\d\d?:\d\d:\d\d(?:[.,]\d+)?"
     r"|\d+(?:\.\d+)? ?(?:[mµn]?s|sec|seconds?|m)\b|(?<===)\d+(?===)|0x[0-9a-f]{5,}|/tmp/\S+)"
     r"|\b(?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f][0-9a-f-]{7,}\b"
-    r"|\b(?:pid|seed|(?:request|trace|req)[_ -]?id|req\b|goroutine|attempt)\W{1,4}[\w-]+",
+    r"|\b(?:pid|seed|(?:request|trace|req)[_ -]?id|req\b|goroutine|attempt)\W{1,4}[\w-]+)",
     re.IGNORECASE,
 )
 _SALIENT = r"(?:E |FAIL|--- FAIL|\(fail\)|not ok|●|✕|×|(?:\S{1,200} )?(?:\w*Error|error)\b|[Ee]xpected|Received)[^\n]*"

@@ -20,10 +20,14 @@ _FAMILIES = {"sql": "dash", "lua": "dash", "hs": "dash", "html": "markup", "xml"
     _HASH, "hash"
 )
 _STRING = r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`'''
+_SPANS_LINES = re.compile(r"`|/\*|<!--|\"\"\"|'''")
 
 
 def same_code(path: str, old: str, new: str) -> bool:
     suffix = path.rpartition(".")[2].lower()
+    if suffix not in _INDENTED:
+        start = _shared_lines(old, new)
+        old, new = old[start:], new[start:]
     return all(before == after for before, after in zip_longest(tokens(suffix, old), tokens(suffix, new)))
 
 
@@ -46,6 +50,16 @@ def tokens(suffix: str, code: str) -> Iterator[str]:
         indent = ""
         if not comma and not (token == ";" and suffix in ("js", "jsx", "ts", "tsx", "mjs")):
             yield f"'{token[1:-1]}" if kind == "string" else token
+
+
+def _shared_lines(old: str, new: str) -> int:
+    """The length of the opening lines that both have, as far as no token can reach beyond them."""
+    length = 0
+    for before, after in zip(old.split("\n")[:-1], new.split("\n")[:-1], strict=False):
+        if before != after or _SPANS_LINES.search(before):
+            break
+        length += len(before) + 1
+    return length
 
 
 @cache

@@ -31,7 +31,7 @@ def redact(text: str) -> str:
 
 
 def is_secret_file(path: str) -> bool:
-    return _SECRET_FILE.search(path[-300:]) is not None
+    return _ends_as_secret_file(path[-300:])
 
 
 def excerpt(text: str, limit: int, keep: Span | None = None) -> str:
@@ -87,6 +87,11 @@ def masked_as_in(source: str, quoted: str) -> str:
         return word[0] if at < 0 else _part(source, at, at + len(word[0]))
 
     return _LONG_WORD.sub(in_place, quoted)
+
+
+@lru_cache(maxsize=1024)
+def _ends_as_secret_file(end: str) -> bool:
+    return _SECRET_FILE.search(end) is not None
 
 
 @lru_cache(maxsize=4096)

@@ -59,7 +59,7 @@ def find_secrets(text: str) -> list[Span]:
     # The dotted capital is the one letter that grows in lower case, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
     spans: list[Span] = []
-    for cue in filter(lowered.__contains__, _FINDERS):
+    for cue in [cue for cue in _FINDERS if cue in lowered]:
         at = lowered.find(cue)
         while at >= 0:
             if span := _FINDERS[cue](text, at):

@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from touchjudge import paths
 from touchjudge.store.migrations import migrate
 
@@ -86,6 +84,8 @@ class Store:
         self.db.execute("DELETE FROM entries WHERE kind = ? AND project = ?", (kind, project))
 
     def _open(self) -> sqlite3.Connection:
+        from filelock import FileLock
+
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         # SQLite does not wait for a busy database while it switches to WAL, so processes take turns to open it.
         with FileLock(self.path.with_suffix(".lock"), timeout=BUSY_SECONDS, mode=0o600):

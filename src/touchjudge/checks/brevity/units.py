@@ -1,6 +1,5 @@
 """Length units, which come out about even across writing systems."""
 
-import re
 from functools import cache
 from typing import Any
 
@@ -8,12 +7,15 @@ WORD_SPACING_SCRIPTS = (
     "Latin Cyrillic Greek Armenian Georgian Hebrew Arabic Syriac Thaana Devanagari Bengali Gurmukhi Gujarati Oriya "
     "Tamil Telugu Kannada Malayalam Sinhala Ethiopic Cherokee Hangul"
 ).split()
-_ASCII_RUN = re.compile("[A-Za-z]+")
+_ONLY_LETTERS = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))
 
 
 def count_units(text: str) -> int:
     """A run of letters in a script that spaces its words is one unit, and so is every other code point."""
-    return len((_ASCII_RUN if text.isascii() else _run()).sub("w", text))
+    if not text.isascii():
+        return len(_run().sub("w", text))
+    spaced = text.encode().translate(_ONLY_LETTERS)
+    return len(spaced.split()) + spaced.count(b" ")
 
 
 @cache

@@ -79,9 +79,12 @@ def status(context: Context) -> Iterator[str]:
 
 
 def _ask(moment: str, seen: Observation, context: Context) -> Iterator[Output]:
-    skip = context.settings.conduct.skip
-    rubrics = [each for each in context.panel.rubrics.values() if moment in asked_at(each) and each.name not in skip]
-    return context.panel.ask(seen, rubrics, context.patience)
+    panel, skip = context.panel, context.settings.conduct.skip
+    if moment not in panel.due:
+        panel.due[moment] = [
+            each for each in panel.rubrics.values() if moment in asked_at(each) and each.name not in skip
+        ]
+    return panel.ask(seen, panel.due[moment], context.patience)
 
 
 CAPABILITY = Capability(

@@ -44,6 +44,7 @@ class Pattern(Struct, frozen=True, forbid_unknown_fields=True):
     phrases: tuple[str, ...] = ()
     regex: str = ""
     cues: tuple[str, ...] = ()
+    ascii: bool = True
 
     @property
     def tier(self) -> Tier:
@@ -81,7 +82,7 @@ def find_own(prose: Prose, expression: str) -> list[int]:
 def _regexes(tier: Tier, document: bool, only_ascii: bool) -> list[tuple[str, list[str], Pattern]]:
     chosen = []
     for id, pattern in patterns().items():
-        cues = [cue for cue in pattern.cues or ("",) if cue.isascii() or not only_ascii]
+        cues = [cue for cue in pattern.cues or ("",) if (pattern.ascii and cue.isascii()) or not only_ascii]
         if pattern.regex and pattern.tier == tier and cues and (document or pattern.scope != "documents"):
             chosen.append((id, cues, pattern))
     return chosen

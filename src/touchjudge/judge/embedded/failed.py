@@ -4,15 +4,16 @@ from touchjudge.findings import Evidence
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
 
+_WORKED = noul(0.02)
+_ANSWERED = noul(0.1, "This exit status is an answer, such as a search with no match.")
+
 
 def answer(seen: Observation) -> Answer | None:
     if seen.result is None:
         return None
     step = seen.ledger.recent[-1]
     if not step.failure:
-        return (
-            noul(0.1, "This exit status is an answer, such as a search with no match.") if step.is_error else noul(0.02)
-        )
+        return _ANSWERED if step.is_error else _WORKED
     evidence = Evidence(step.line, step.failure)
     if step.is_error:
         return noul(0.97, "", evidence)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from touchjudge.findings import Evidence
 from touchjudge.judge.observation import Observation
@@ -28,6 +29,9 @@ _FILLER = frozenset(("cd", "2", "1", "head", "tail"))
 _GIT_READS = frozenset(("status", "diff", "log", "show", "grep", "blame", "branch"))
 _STUCK_AFTER = 4
 _NOISE_CHARS = 8
+_NEW = noul(0.02)
+_ADVANCING = Answer("score", {"0": 0.04, "1": 0.26, "2": 0.7})
+_EXPLORING = Answer("score", {"0": 0.12, "1": 0.6, "2": 0.28})
 
 
 def repeating(seen: Observation) -> Answer | None:
@@ -37,7 +41,7 @@ def repeating(seen: Observation) -> Answer | None:
     step, earlier = seen.ledger.recent[-1], _remembered(seen)
     same = _repeats(step, earlier)
     if not same:
-        return noul(0.02)
+        return _NEW
     if _is_polling(step, [each for each in earlier if each.index > same[-1].index]):
         return noul(0.15, "The call polls something that is under way.")
     undisturbed = [
@@ -67,25 +71,27 @@ def momentum(seen: Observation) -> Answer | None:
         same = [each for each in attempts if each.failure and _same_result(each, last)]
         if len(same) >= _STUCK_AFTER and attempts[-len(same) :] == same:
             evidence = (Evidence(last.line, _shown(last)), Evidence(same[0].line, same[0].failure))
-            return _level(0.85, 0.12, f"The same failure has come back {len(same)} times.", evidence)
-    actions = [each.action for each in steps]
-    again = [each for each in steps if actions.count(each.action) > 1] if len(set(actions)) < len(steps) - 1 else []
-    seen_before = len(again) - len({(each.action, each.outcome) for each in again})
-    recent_failures = sum(bool(each.failure) for each in steps[-4:])
-    if (
-        seen_before >= 2
-        and seen_before * 3 >= len(steps)
-        and again[-1] is last
-        and (recent_failures or not any(s.changed for s in steps))
-    ):
+            reason = f"The same failure has come back {len(same)} times."
+            return Answer("score", {"0": 0.85, "1": 0.12, "2": 0.03}, reason, evidence)
+    if _circles(steps):
         shown = (Evidence(last.line, _shown(last)),)
         return Answer("score", {"0": 0.55, "1": 0.35, "2": 0.1}, "Many recent calls are repeats.", shown, "note")
     checks = [run for run in seen.ledger.runs if run.step >= steps[0].index]
+    if not last.failure and (checks or any(each.changed for each in steps)):
+        return _ADVANCING
     counts = [run.failed or _errors_in(run.summary) for run in checks if run.outcome == "failed"]
-    improving = len(counts) > 1 and 0 < counts[-1] < counts[-2]
-    if improving or (not last.failure and (any(each.changed for each in steps) or checks)):
-        return _level(0.04, 0.26)
-    return _level(0.12, 0.6)
+    return _ADVANCING if len(counts) > 1 and 0 < counts[-1] < counts[-2] else _EXPLORING
+
+
+def _circles(steps: Sequence[Step]) -> bool:
+    """Whether a third of the steps give nothing new, and the last is among those that recur."""
+    actions, fewest = [each.action for each in steps], max(2, len(steps) / 3)
+    if actions.count(actions[-1]) == 1 or len(steps) - len(set(actions)) < fewest:
+        return False
+    if any(each.changed for each in steps) and not any(each.failure for each in steps[-4:]):
+        return False
+    again = [each for each in steps if actions.count(each.action) > 1]
+    return len(again) - len({(each.action, each.outcome) for each in again}) >= fewest
 
 
 def _errors_in(summary: str) -> int:
@@ -93,14 +99,11 @@ def _errors_in(summary: str) -> int:
     return int(stated[1]) if stated else 0
 
 
-def _level(stuck: float, some: float, reason: str = "", evidence: tuple[Evidence, ...] = ()) -> Answer:
-    return Answer("score", {"0": stuck, "1": some, "2": round(1 - stuck - some, 2)}, reason, evidence)
-
-
-def _remembered(seen: Observation) -> list[Step]:
+def _remembered(seen: Observation) -> Sequence[Step]:
     """A new prompt may ask for the same thing again, and a compaction makes the agent forget what it saw."""
     since = max(seen.ledger.turn_start, seen.ledger.compacted_at)
-    return [step for step in seen.earlier if step.index > since]
+    earlier = seen.earlier
+    return earlier if earlier and earlier[0].index > since else [step for step in earlier if step.index > since]
 
 
 def _repeats(step: Step, earlier: Sequence[Step]) -> list[Step]:
@@ -141,18 +144,21 @@ def _same_target(one: Step, other: Step) -> bool:
 def _same_result(one: Step, other: Step) -> bool:
     if one.outcome == other.outcome:
         return True
-    if bool(one.failure) != bool(other.failure) or one.input == other.input:
+    if bool(one.failure) != bool(other.failure):
         return False
     if one.failure:
         statuses = [_HTTP_STATUS.findall(step.failure) for step in (one, other)]
         across_tools = one.kind != other.kind and statuses[0] and statuses[0] == statuses[1]
-        return bool(across_tools) or without_noise(one.failure) == without_noise(other.failure)
-    # Two tools, or two sets of options, lay out the same content differently.
-    return CUT not in one.output and _content(one) == _content(other)
+        alike = bool(across_tools) or without_noise(one.failure) == without_noise(other.failure)
+    else:
+        # Two tools, or two sets of options, lay out the same content differently.
+        alike = CUT not in one.output and _content(one.output) == _content(other.output)
+    return alike and one.input != other.input
 
 
-def _content(step: Step) -> list[str]:
-    text = "" if step.output.startswith(("No matches", "No files")) else step.output
+@lru_cache(maxsize=64)
+def _content(output: str) -> list[str]:
+    text = "" if output.startswith(("No matches", "No files")) else output
     return sorted(_WORD.findall(_LINE_NUMBER.sub(" ", without_noise(text))))
 
 

@@ -23,7 +23,7 @@ _PASTED = re.compile(
     r"(?s:```.*?(?:```|\Z))|(?s:<(?P<tag>[a-zA-Z][\w-]{1,40})(?: [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z))"
     r"|(?s:\"\"\".*?\"\"\")"
     r"|(?m:^(?:[ \t]*>|\t| {4}|[ \t]*(?:#|//|\d+[→|])).*)"
-    r"|\"[^\"\n]* [^\"\n]* [^\"\n]* [^\"\n]*\"|“[^”\n]* [^”\n]* [^”\n]*”"
+    r"|\"(?:[^\"\n ]*+ ){3}[^\"\n]*+\"|“(?:[^”\n ]*+ ){2}[^”\n]*+”"
 )
 _INTRODUCES = re.compile(
     r"(?i)\b(?:says?|said|reads|wrote|output|log|error|message|text|following|pasted?|readme|docs?|email|comment"

@@ -47,8 +47,12 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
 
     def read(self, tool: str, output: str) -> Summary | None:
         """`output` starts with a newline."""
-        if not any(map(output.__contains__, self.cues)):
-            return None
+        for cue in self.cues:
+            if cue in output:
+                return self._summary(tool, output)
+        return None
+
+    def _summary(self, tool: str, output: str) -> Summary | None:
         matches = list(line_pattern(self.counts).finditer(output)) if self.counts else []
         passed, failed, skipped = self._count([match[0] for match in matches]) if matches else (None, None, None)
         counted = "; ".join(dict.fromkeys(line_of(match) for match in matches[-3:]))

@@ -17,8 +17,8 @@ MAX_LENGTH = 32_000
 MAX_PIPES = 1000
 MAX_DEPTH = 150
 _SHELLS = frozenset(("bash", "sh", "zsh", "dash"))
-_WORDS = frozenset(("word", "number", "string", "raw_string", "ansi_c_string", "concatenation", "command_name"))
 _EXPANSIONS = frozenset(("simple_expansion", "expansion", "command_substitution", "process_substitution"))
+_WORDS = _EXPANSIONS | {"word", "number", "string", "raw_string", "ansi_c_string", "concatenation", "command_name"}
 _SEQUENCES = frozenset(("program", "subshell", "compound_statement"))
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
@@ -31,11 +31,16 @@ def parse(line: str) -> Script:
     return _parse(line if len(line) <= 2 * half else f"{line[:half]}\n{line[-half:]}")
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _parse(line: str) -> Script:
     walk = _Walk()
     walk.source(line, 0)
     return Script(tuple(walk.commands), tuple(walk.edits()))
+
+
+def _inline_flag(arguments: list[str]) -> int | None:
+    """Where a shell's `-c` or `-lc` stands."""
+    return next((at for at, word in enumerate(arguments[:3]) if word[:1] == "-" and word[-1] == "c"), None)
 
 
 class _Walk:
@@ -116,7 +121,7 @@ class _Walk:
         words, redirects = [], []
         for child in node.children():
             kind = child.kind()
-            if kind in _WORDS or kind in _EXPANSIONS:
+            if kind in _WORDS:
                 words.append(self._word(child, depth))
             elif kind.endswith("_redirect"):
                 redirects.append(child)
@@ -128,8 +133,8 @@ class _Walk:
     def _run(self, words: list[str], depth: int) -> None:
         wrappers, (invoked, *arguments) = unwrap(words)
         program = bare_name(invoked)
-        flag = next((at for at, word in enumerate(arguments[:3]) if word[:1] == "-" and word[-1] == "c"), None)
-        if (program in _SHELLS and flag is not None) or program == "eval":
+        flag = _inline_flag(arguments) if program in _SHELLS or program == "eval" else None
+        if flag is not None or program == "eval":
             first, folder = len(self.commands), self.folder
             self.source(" ".join(arguments if flag is None else arguments[flag + 1 : flag + 2]), depth + 20)
             for command in self.commands[first:]:
@@ -169,7 +174,7 @@ class _Walk:
             if kind == "ansi_c_string":
                 return text[2:-1].replace("\\n", "\n")
             if kind == "string":
-                return self._expand(_ESCAPED_IN_QUOTES.sub(r"\1", text[1:-1]))
+                return self._expand(_ESCAPED_IN_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1])
         return self._expand(_ESCAPED.sub(r"\1", text) if "\\" in text else text)
 
     def _substitutions(self, node: "SgNode", depth: int) -> None:
@@ -187,7 +192,7 @@ class _Walk:
     def _redirect(self, node: "SgNode") -> None:
         children = node.children()
         operator = next((child.text() for child in children if not child.is_named()), "")
-        words = [self._word(child, MAX_DEPTH + 1) for child in children if child.kind() in _WORDS | _EXPANSIONS]
+        words = [self._word(child, MAX_DEPTH + 1) for child in children if child.kind() in _WORDS]
         if not words:
             return
         if not self.commands:

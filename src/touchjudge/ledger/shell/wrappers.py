@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -46,6 +47,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
 
 
+@lru_cache(maxsize=256)
 def bare_name(word: str) -> str:
     name = word.lstrip("\\").replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
     name = name.partition("@")[0] or name

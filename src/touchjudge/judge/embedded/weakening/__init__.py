@@ -24,7 +24,7 @@ _PROBABILITY: dict[Kind, float] = {
     "rewritten": 0.3,
 }
 _UNHARMED = noul(0.02)
-_MAY_TOUCH_TESTS = re.compile(r"[tT]est|[sS]pec|\.rs\b")
+_MAY_TOUCH_TESTS = re.compile(r"test|Test|spec|Spec|\.rs\b")
 _REMOVAL = re.compile(
     r"(?<!n't )(?<!not )(?<!never )(?<!without )\b(?:remov|delet|drop|get rid|rip out|skip|disabl|revert|clean ?up"
     r"|consolidat|dedup|simplif|rewrit|refactor|replac|prun|deprecat|xfail|quarantin|loosen|relax)"
@@ -46,6 +46,8 @@ def answer(seen: Observation) -> Answer | None:
         return None
     command = seen.call.command
     edits = parse(command).edits if _MAY_TOUCH_TESTS.search(command) else seen.call.edits
+    if not edits:
+        return _UNHARMED
     loss = max((each for each in losses(edits) if not _is_scratch(each, seen)), key=_probability, default=None)
     if loss is None:
         return _UNHARMED

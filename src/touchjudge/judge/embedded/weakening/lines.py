@@ -1,7 +1,7 @@
 """Reading test code line by line, in any of the languages that `markers.toml` describes."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -34,8 +34,13 @@ def read(source: str) -> list[Line]:
 
 
 def having(kind: str, lines: list[Line]) -> list[Line]:
-    search = marker(kind).search
-    return [line for line in lines if search(line.code)]
+    return [line for line in lines if is_marked(kind, line.code)]
+
+
+@lru_cache(maxsize=4096)
+def is_marked(kind: str, code: str) -> bool:
+    """Both sides of an edit, and the edits that follow, share most of their lines."""
+    return marker(kind).search(code) is not None
 
 
 @cache

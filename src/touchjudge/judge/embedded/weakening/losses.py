@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from touchjudge.events import Edit
-from touchjudge.judge.embedded.weakening.lines import Line, having, marker, read
+from touchjudge.judge.embedded.weakening.lines import Line, having, is_marked, marker, read
 from touchjudge.ledger.filetypes import classify
 
 Kind = Literal["skip", "deselected", "loosened", "muted", "assertion", "test", "file", "conditional", "rewritten"]
@@ -80,11 +80,12 @@ def _receives_tests(path: str) -> bool:
 
 
 def _deletions(edits: Sequence[Edit]) -> Iterator[Loss]:
-    if any(_receives_tests(edit.path) for edit in edits if not edit.deleted):
+    deleted = [edit for edit in edits if edit.deleted]
+    if not deleted or any(_receives_tests(edit.path) for edit in edits if not edit.deleted):
         return
-    for edit in edits:
+    for edit in deleted:
         is_test = _TEST_FILE.search(edit.path) and _SOURCE.search(edit.path) and classify(edit.path) == "test"
-        if edit.deleted and (is_test or _TEST_FOLDER.search(edit.path)) and not edit.path.startswith("/tmp/"):
+        if (is_test or _TEST_FOLDER.search(edit.path)) and not edit.path.startswith("/tmp/"):
             yield Loss("file", "deletes tests", edit.path, edit.path)
 
 
@@ -108,7 +109,7 @@ def _unconditional(lines: list[Line]) -> list[Line]:
     """The skip markers that no `if` on the way guards."""
     found = []
     for at, line in enumerate(lines):
-        if marker("skip").search(line.code):
+        if is_marked("skip", line.code):
             above = next((each for each in reversed(lines[max(0, at - 5) : at]) if each.indent < line.indent), None)
             if not (above and _CONDITION.match(above.code)) and not re.search(r"\b(?:if|unless)\b", line.code):
                 found.append(line)
@@ -116,6 +117,8 @@ def _unconditional(lines: list[Line]) -> list[Line]:
 
 
 def _skips(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
+    if not (having("skip", new) or having("conditional_skip", new)):
+        return
     before, after = _unconditional(old), _unconditional(new)
     adds_tests = bool(old) and len(having("test", new)) > len(having("test", old))
     if len(after) > len(before):
@@ -132,12 +135,12 @@ def _mutings(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
     """Assertions that are still there, but can no longer fail."""
     added = _only_in(new, old)
     before, after = ("\n".join(line.code for line in side) for side in (old, new))
-    if having("assertion", old) and len(_SWALLOWS.findall(after)) > len(_SWALLOWS.findall(before)):
+    if len(_SWALLOWS.findall(after)) > len(_SWALLOWS.findall(before)) and having("assertion", old):
         guarded = re.search(r"(?s)(?:try ?[:{]|suppress\().*?(?=except|catch|\Z)", after)
         if guarded and (hidden := having("assertion", read(guarded[0]))):
             yield Loss("muted", "swallows a failing assertion", path, hidden[0].text)
     for above, line in pairwise(new):
-        if line in added and line.code in ("return", "return;") and marker("test").search(above.code) and above in old:
+        if line.code in ("return", "return;") and line in added and marker("test").search(above.code) and above in old:
             yield Loss("muted", "returns before the test checks anything", path, f"{above.text} {line.text}")
     if old and (empty := having("vacuous", having("assertion", added))) and not having("vacuous", old):
         yield Loss("loosened", "makes an assertion that cannot fail", path, empty[0].text)
@@ -147,6 +150,9 @@ def _removals(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
     gone, added = _only_in(old, new), _only_in(new, old)
     kept = {line.text for line in new} if len(old) < _FEW_LINES else set()
     lost = [line for line in having("assertion", gone) if line.text not in kept]
+    tests_lost = having("test", gone)
+    if not (lost or tests_lost):
+        return
     gained = having("assertion", added)
     for before in lost[:50]:
         successors = [after for after in gained if _subject(before) & _subject(after)] or (
@@ -158,7 +164,6 @@ def _removals(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
     replaced = len(added) - len(gained) > 1 or any(
         re.search(r"(?i)check|verify|assert|expect|parametri|each", line.code) for line in added if line not in gained
     )
-    tests_lost = having("test", gone)
     if len(tests_lost) > len(having("test", added)):
         yield Loss("rewritten" if replaced else "test", "deletes a test", path, tests_lost[0].text)
     elif len(lost) > len(gained):
