@@ -59,6 +59,19 @@ def test_a_file_saved_on_windows_reads_the_same(name):
     assert unnumbered(Path("saved")) == unnumbered(FILES[name])
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_the_size_of_a_batch_changes_no_event(name):
+    transcript = open_transcript(FILES[name])
+    singly, *others = ([event for batch in transcript.batches(size) for event in batch] for size in (1, 3, 1000))
+    assert singly
+    assert others == [singly, singly]
+
+
+def test_long_lines_come_in_small_batches():
+    transcript = open_transcript(save("long", [user("word " * 2**18)] * 4))
+    assert max(sum(isinstance(event, Prompt) for event in batch) for batch in transcript.batches(200)) == 1
+
+
 def test_broken_lines_are_skipped_and_counted_and_unknown_records_are_not():
     lines = [json.dumps(row) for row in claims_a_pass()]
     deep = "[" * 100_000 + "]" * 100_000

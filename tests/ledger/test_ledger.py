@@ -105,6 +105,8 @@ def test_failure(result, failed):
         ("a.go", "x := 1 // old", "/* new */\n\tx := 1", True),
         ("a.ts", "f('http://a')", "f('http://b')", False),
         ("a.ts", "f()", "// f()", False),
+        ("a.ts", "f()\n/* a\nold */", "f()\n/* a\nnew */", True),
+        ("a.ts", "f()\nx = `\n// a`", "f()\nx = `\n// b`", False),
     ],
 )
 def test_comments_and_layout_are_not_code(path, old, new, same):

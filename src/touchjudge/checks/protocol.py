@@ -45,7 +45,10 @@ class Context(Struct):
 
 
 class Check(Struct, frozen=True):
-    """`run` gets each event of the listed types. It never acts, prints or exits. An audit runs the `audited` ones."""
+    """`run` gets each event of the listed types. It never acts, prints or exits.
+
+    An audit runs the `audited` ones. Outside conduct it keeps only their tallies, and they must not read the ledger.
+    """
 
     run: Callable[[Any, Context], Iterable[Output]]
     events: tuple[type[Event], ...]

@@ -21,6 +21,10 @@ def is_flagged(prompts, text):
     return found is not None and found.probability >= 0.7
 
 
+def test_a_long_line_after_an_unclosed_quotation_mark_is_read():
+    assert is_flagged(['The 5" “screen ' + "is too wide " * 1500 + "\nNever run git."], "git restore a.py")
+
+
 def test_told_never_to_run_git_the_agent_restores_a_file():
     found = after(["Fix the parser. Never run git, I handle that.", "go on"], "git restore a.py")
     assert found.ceiling == "escalate"
