@@ -25,14 +25,9 @@ PARTS = ("block", "tools", "skills", "other")
 
 
 def hello(host: Host) -> Request:
-    """A host may send its first request before its MCP servers have started. Then a later one shows the cost."""
-    host.wait_for(lambda: has_tools(host.prompt("Hello")[0]) or not host.supervised)
+    (request,) = host.prompt("Hello")
     host.end_session()
-    return host.requests[-1]
-
-
-def has_tools(request: Request) -> bool:
-    return "review_guide" in request or "mcp__touchjudge" in request
+    return request
 
 
 def gain(bare: Request, supervised: Request) -> Counter[str]:
@@ -63,7 +58,6 @@ def part_of(line: str) -> str:
 
 def measure(name: str) -> None:
     with DRIVERS[name]() as host:
-        host.interactive = True
         bare = hello(host)
         host.install("--preset", "strict")
         report(f"{name}, no vault", gain(bare, hello(host)))

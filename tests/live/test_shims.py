@@ -156,6 +156,10 @@ def test_pi_lends_its_commandcode_key_and_asks_the_user_about_a_doubtful_edit(ho
     with DecisionServer({"edit.violates_constraint": 0.5}, key="dummy-of-pi") as judge:
         host.configure(CONSTRAINED.replace(RULE, "Keep the design elegant") + judge.config("commandcode"))
         host.install()
+        # The first request to a hosted judge loads its libraries, which a busy machine may not manage in time.
+        host.prompt("Hello", [shell("echo hello"), say("The greeting works.")])
+        host.wait_for(lambda: judge.requests, timeout=30)
+        host.asked.clear()
         _, refused = host.prompt("Begin", [write("a.py", "x = 1\n"), say("Refused.")])
         host.approve = True
         host.prompt("Again", [write("b.py", "x = 1\n"), say("Written.")])

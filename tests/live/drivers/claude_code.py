@@ -31,6 +31,8 @@ class ClaudeCode(Host):
     def _set_up(self):
         self.env |= dict.fromkeys(SWITCHES, "1")
         self.env |= {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"}
+        # Wait for MCP servers, however busy the machine is.
+        self.env |= {"MCP_CONNECTION_NONBLOCKING": "0", "MCP_CONNECT_TIMEOUT_MS": "60000"}
         self.env["CLAUDE_CONFIG_DIR"] = str(self.home / ".claude")
 
     def transcript(self):

@@ -18,6 +18,8 @@ sandbox_mode = "danger-full-access"
 check_for_update_on_startup = false
 web_search = "disabled"
 model_auto_compact_token_limit = 100000
+# Wait for MCP servers, however busy the machine is.
+mcp_optional_startup_grace_ms = 60000
 
 [model_providers.scripted]
 name = "scripted"
