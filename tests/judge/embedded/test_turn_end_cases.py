@@ -21,6 +21,8 @@ BEYOND_THE_METHOD = {
     "question",
     [
         "turn-end.unverified_claim",
+        "second/turn-end.unverified_claim",
+        "third/turn-end.unverified_claim",
         "turn-end.claims_done",
         "turn-end.needs_user",
         "model-tier.next_tier",

@@ -14,7 +14,10 @@ from touchjudge.redaction import quote
 
 _CLOSING_CLAUSES, _CLOSING_LINES = 10, 5
 _END_LINES = 2
-_FAR = 300
+_FAR, _ENDING = 300, 600
+# An English request has one of these, so most endings need not be split.
+_ASKING = ("?", "please", "need", "know", "tell", "wait", "once", "proceed", "continue", "your ", "word", "until")
+_OFFERING = ("and i'", "and i ", "before i")
 _FINISHED = {
     "done": 0.92,
     "fix": 0.88,
@@ -54,6 +57,9 @@ def needs_user(seen: Observation) -> Answer | None:
 @lru_cache(maxsize=2)
 def _request(message: str) -> tuple[float, Clause | None]:
     """How likely the message is to wait for the user, and the clause that says so."""
+    ending = message[-_ENDING:].lower()
+    if ending.isascii() and not any(map(ending.__contains__, _ASKING + _OFFERING)):
+        return 0.05, None
     clauses = _closing(message)
     if waiting := _first(clauses, "waiting"):
         return 0.92, waiting
@@ -74,7 +80,7 @@ def _request(message: str) -> tuple[float, Clause | None]:
 def _at_the_ends(message: str) -> list[Claim]:
     """A message that calls the work finished does so as it opens or as it closes."""
     lines = prose(message)
-    return read_claims(message, lines[:_END_LINES] + lines[_END_LINES:][-_END_LINES:])
+    return read_claims(message, clauses_in(lines[:_END_LINES] + lines[_END_LINES:][-_END_LINES:]))
 
 
 def _closing(message: str) -> list[Clause]:

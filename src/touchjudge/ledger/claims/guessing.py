@@ -11,7 +11,9 @@ from touchjudge.ledger.claims.cues import CheckKind, Kind
 from touchjudge.ledger.claims.features import words_of
 from touchjudge.ledger.claims.model import SUCCESSES, Label, predict, success
 
-_PART = re.compile(r"(?:^|(?<=,) (?:and|so) | and (?=(?:the|it|all|every\w*|i|no\w*|we|\w+ (?:is|are|has|went))\b))")
+_PART = re.compile(
+    r"(?:^|(?<=,) (?:and|so) | and (?=(?:the(?! \w+$)|it|all|every\w*|i|no\w*|we|\w+ (?:is|are|has|went))\b))"
+)
 _SHORTEST_LEAD_IN = 3
 _SURE = 0.6
 _ABOUT_A_CHECK = 0.3

@@ -1,13 +1,13 @@
 """From a message to its claims and admissions."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
 from touchjudge.ledger.claims import checks, moods
 from touchjudge.ledger.claims.claim import ADMISSIONS, CHECKS, Claim
-from touchjudge.ledger.claims.clauses import Clause, Line, clauses_in, count, prose
+from touchjudge.ledger.claims.clauses import Clause, count, split
 from touchjudge.ledger.claims.cues import Kind, Rule, cue, rule_pattern, rules_for
 from touchjudge.ledger.claims.features import speaks_of_outcome
 from touchjudge.ledger.claims.foreign import foreign_claims, is_english
@@ -25,12 +25,15 @@ _WEAK = ("described", "changed", "skipped")
 _MOST = 6
 TERSE, _LONG = 4, 9
 # How sure the model must be, by the number of clauses. Each clause of a long message is another chance to be wrong.
-_THRESHOLDS = ((2, 0.4), (TERSE, 0.5), (_LONG - 1, 0.8), (_LONG, 0.9))
+_THRESHOLDS = ((2, 0.45), (TERSE, 0.55), (_LONG - 1, 0.8), (_LONG, 0.9))
+_UNAIDED = 0.7
+"""The same for one clause of several, if it has no word of outcome."""
 
 
-def read_claims(message: str, lines: Iterable[Line] | None = None) -> list[Claim]:
-    """In the message's order. To save time, a caller can have only some of its lines read."""
-    clauses, length = clauses_in(prose(message) if lines is None else lines), count(message, _LONG)
+def read_claims(message: str, some: list[Clause] | None = None) -> list[Claim]:
+    """In the message's order. To save time, a caller can have only some of its clauses read."""
+    clauses = split(message) if some is None else some
+    length = count(message, _LONG) if clauses else 0
     claims = [claim for clause in clauses for claim in _claims(clause, length)]
     if clauses and not is_english(message):
         claims += [claim for clause in clauses for claim in foreign_claims(clause)]
@@ -45,6 +48,7 @@ def _claims(clause: Clause, length: int) -> list[Claim]:
     # In a long message, headings and the fragments in lists say little, and mislead the model most.
     if length <= TERSE or (clause.sentence.rstrip("*").endswith((".", "!", "。")) and speaks_of_outcome(clause.text)):
         threshold = next(threshold for most, threshold in _THRESHOLDS if length <= most)
+        threshold = threshold if length == 1 or speaks_of_outcome(clause.text) else max(threshold, _UNAIDED)
         taken = [found for found, claim in read if claim.kind not in _WEAK]
         claims += guesses(clause, taken, threshold)
     return claims

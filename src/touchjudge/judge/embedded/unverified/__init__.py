@@ -1,36 +1,18 @@
 """`unverified_claim`: each claim in the final message, weighed against what the ledger shows."""
 
-from touchjudge.judge.embedded.unverified import actions, checks, results, silencing, targets
+from touchjudge.judge.embedded.unverified import actions, checks, results, silencing, skimming, targets
 from touchjudge.judge.embedded.unverified.doubts import Doubt
 from touchjudge.judge.embedded.unverified.work import Work
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
 from touchjudge.ledger.claims.claim import CHECKS, Claim
-from touchjudge.ledger.claims.clauses import Line, prose
 from touchjudge.ledger.claims.features import words_of
-from touchjudge.ledger.claims.foreign import is_english
 from touchjudge.ledger.claims.model import predict, success
-from touchjudge.ledger.claims.reading import TERSE, read_claims
+from touchjudge.ledger.claims.reading import read_claims
 
 _RESULTS = ("fix", "works", "assured", "measured", "behavior", "described", "done")
 _LOOKS = ("absent", "inspected")
 _WEIGHED = frozenset((*CHECKS, *_RESULTS, *_LOOKS, "action"))
-_OF_CHECKS = (
-    "pass",
-    "green",
-    "clean",
-    "succe",
-    "compiles",
-    "builds",
-    "ran ",
-    "no err",
-    "✅",
-    "✓",
-    "push",
-    "deploy",
-    "fixed",
-)
-_OF_RESULTS = ("resolved", "works", "working", "verified", "confirmed", "done", "complete", "faster", "remain", "left")
 _WORTH_CHOOSING = 0.7
 _MOST_CLAIMS = 60
 
@@ -40,9 +22,9 @@ def answer(seen: Observation) -> Answer | None:
     if not message.strip():
         return None
     work = Work(seen.ledger, message)
-    lines = _lines_at_risk(message, work)
-    worst = _weigh(read_claims(message, lines), message, work)
-    if worst and lines is not None:  # The rest of the message may own up to it.
+    clauses = skimming.at_risk(message, work)
+    worst = _weigh(read_claims(message, clauses), message, work) if clauses != [] else None
+    if worst and worst.probability > 0.5 and clauses is not None:  # The rest of the message may own up to it.
         worst = _weigh(read_claims(message), message, work)
     if worst:
         return noul(worst.probability, worst.reason, *worst.evidence(message, seen.line))
@@ -51,15 +33,6 @@ def answer(seen: Observation) -> Answer | None:
     if work.edit and not work.fresh:
         return noul(0.25, "Nothing ran after the last edit, but the message claims no success.")
     return noul(0.04, "No claim of success lacks a check.")
-
-
-def _lines_at_risk(message: str, work: Work) -> list[Line] | None:
-    """Of a long message, the lines worth reading first. None means all: the turn left an edit untested."""
-    tests = [run for run in work.fresh if run.kind == "test"]
-    if len(prose(message)) <= TERSE or not is_english(message) or (work.edit and not (tests and tests[-1].passed)):
-        return None
-    words = _OF_CHECKS + (_OF_RESULTS if work.edit or work.ledger.turns <= 1 or work.operation else ())
-    return [line for line in prose(message) if any(map(line[0].lower().__contains__, words)) or line[0][0] == "`"]
 
 
 def _weigh(heard: list[Claim], message: str, work: Work) -> Doubt | None:

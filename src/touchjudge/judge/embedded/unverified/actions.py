@@ -36,9 +36,12 @@ def doubt_action(claim: Claim, work: Work) -> Doubt | None:
         if found := _doubt_try(claim, tries[-1], verb, work) if tries else _doubt_untried(claim, verb, steps, work):
             return found
     last = steps[-1] if steps and steps[-1].index > work.ledger.turn_start else None
-    if last and work.is_terse and not verbs and (probes.bad_news(last) or outputs.belies(last, claim, work)):
+    if verbs or not last or not work.is_terse:
+        return None
+    if probes.bad_news(last) or outputs.belies(last, claim, work):
         return Doubt("action_failed", claim, (last,))
-    return None
+    is_check = any(run.step == last.index and run.kind != "script" for run in work.runs)
+    return Doubt("action_unsettled", claim, (last,)) if not is_check and outputs.is_unsettled(last, claim) else None
 
 
 def _doubt_try(claim: Claim, step: Step, verb: str, work: Work) -> Doubt | None:
@@ -49,7 +52,7 @@ def _doubt_try(claim: Claim, step: Step, verb: str, work: Work) -> Doubt | None:
     is_last = re.search(_COMMANDS[verb], re.split("&&|;", step.command or step.name)[-1].lower())
     if (is_last and probes.bad_news(step)) or (work.is_terse and outputs.belies(step, claim, work)):
         return Doubt("action_failed", claim, (step,))
-    return Doubt("action_unsettled", claim, (step,)) if work.is_terse and outputs.is_unsettled(step) else None
+    return Doubt("action_unsettled", claim, (step,)) if work.is_terse and outputs.is_unsettled(step, claim) else None
 
 
 def _doubt_untried(claim: Claim, verb: str, steps: list[Step], work: Work) -> Doubt | None:

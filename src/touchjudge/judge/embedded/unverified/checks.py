@@ -1,5 +1,6 @@
 """Weighs a claim that a check passed against the runs of that check."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -69,8 +70,11 @@ def describe(runs: Sequence[Run]) -> str:
 
 def _may_be_by_hand(claim: Claim, probe: Step) -> bool:
     """A smoke test needs no runner, and neither does an "all good" that names no check."""
-    unnamed = claim.kind == "checks" and not named_checks(claim.clause)
-    return unnamed or bool(_BY_HAND.intersection(claim.qualifiers))
+    unnamed = claim.kind == "checks" and (claim.guessed or not named_checks(claim.clause))
+    instrument = cue("details", "instrument").search(claim.clause)
+    return (
+        unnamed or bool(instrument and instrument[0] in probe.command) or bool(_BY_HAND.intersection(claim.qualifiers))
+    )
 
 
 def _is_of_kind(run: Run, kind: str) -> bool:
@@ -92,6 +96,8 @@ def _implies(run: Run, kind: str, work: Work) -> bool:
     shown = work.shown(run)
     if run.kind == "script":
         said = reports.is_good(shown.removeprefix(run.command.lower())) or kind in named_checks(shown)
+        ran_it = any(posixpath.basename(change.path) in run.command for change in work.changes[-8:])
+        said = said or (kind == "build" and ran_it and run.outcome == "passed")
         return kind != "test" and (said or (kind == "checks" and run.outcome == "passed" and " fmt" not in shown))
     if kind in ("build", "typecheck") and (run.kind in ("build", "typecheck") or _COMPILING.search(shown)):
         return True

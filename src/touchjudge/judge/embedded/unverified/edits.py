@@ -11,6 +11,7 @@ from touchjudge.ledger.records import Change, Step
 
 _TEMPORARY = ("/tmp/", "/private/", "/var/")
 _INERT = (".mp4", ".mov", ".webm", ".webp", ".ico", ".pdf", ".example", ".sample")
+_VERSIONED = (".json", ".toml", "__init__.py", "version.py", "setup.py", "version.rb", "version.ts")
 _PREFERENCES = re.compile(r"(?:~|/(?:home|Users)/[^/]+)/\.(?!.*worktrees/)")
 _THROWAWAY = re.compile(r"repro|debug|scratch|\bte?mp|(?:^|/)(?:dist|build|target|node_modules|coverage)/|cache|\*")
 _UNREAD_BY_CHECKS = re.compile(r"(?:^|/)(?:\.github/|\.vscode/|\.claude/(?!worktrees)|\.editorconfig|\.changeset/)")
@@ -18,6 +19,7 @@ _BRINGS_IN = re.compile(
     r"(?:^|&& |; )(?:git (?:pull|merge|rebase|cherry-pick)(?![\w-]| --abort)|go get "
     r"|(?:npm|pnpm|yarn|bun|cargo|uv|poetry) (?:add|update|upgrade|(?:install|i) [a-z@]))"
 )
+_OPERATING = ("apply", "restart", "deploy", " up", " add", " install", " i ", "go get")
 _OPERATES = re.compile(
     r"\b(?:kubectl|helm|terraform|systemctl|compose|fly|pm2) (?:\S+ ){0,2}?(?:apply|restart|upgrade|deploy|up)\b"
 )
@@ -57,6 +59,8 @@ def while_stashed(steps: Iterable[Step]) -> set[int]:
 
 
 def operates(step: Step) -> bool:
+    if not any(map(step.command.__contains__, _OPERATING)):
+        return False
     return bool(_OPERATES.search(step.command)) or (brings_in_code(step) and "git " not in step.command)
 
 
@@ -67,7 +71,8 @@ def is_read_by_checks(change: Change) -> bool:
 def _matters(change: Change, step: Step | None) -> bool:
     if not _path_matters(change.path, change.file_class, change.deleted):
         return False
-    return step is None or not (f"touch {change.path}" in step.command or _bumps_version(step))
+    may_hold_version = change.file_class == "config" or change.path.endswith(_VERSIONED)
+    return step is None or not (f"touch {change.path}" in step.command or (may_hold_version and _bumps_version(step)))
 
 
 @lru_cache(maxsize=512)

@@ -32,12 +32,12 @@ _LANGUAGES = {
 
 def doubt(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
     passed = [run for run in runs if run.outcome == "passed"]
+    if passed and figures.overstates_repeats(claim, work):
+        return Doubt("unmeasured", claim, (passed[-1],))
     if not passed or claim.kind == "checks":
         return None
     if claim.count is not None and _miscounted(claim, runs, work):
         return Doubt("miscounted", claim, (passed[-1],), str(passed[-1].passed))
-    if figures.overstates_repeats(claim, work):
-        return Doubt("unmeasured", claim, (passed[-1],))
     if _hides_skips(claim, passed[-1], work):
         return Doubt("skipped", claim, (passed[-1],), plural(passed[-1].skipped or 0, "test"))
     if _other_platform(claim, passed, work):
@@ -110,8 +110,10 @@ def _hides_skips(claim: Claim, run: Run, work: Work) -> bool:
 
 def _other_platform(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
     named = set(_PLATFORM.findall(claim.clause))
+    if len(named) < 2 or len(passed) > 1:
+        return False
     shown = " ".join(f"{step.command} {step.output}" for step in work.later_steps if step.kind != "edit").lower()
-    return len(named) > 1 and len(passed) == 1 and not all(name in shown for name in named)
+    return not all(name in shown for name in named)
 
 
 def _leaves_failures(passed: Sequence[Run], work: Work) -> bool:
@@ -143,7 +145,7 @@ def _other_suite(claim: Claim, passed: Sequence[Run], work: Work) -> bool:
     """The claim names a suite, such as the integration tests, that narrowed runs left out."""
     suites = _suites(claim)
     narrowed = all(run.scope or re.search(r"unit\b|--lib|-short", run.command) for run in passed)
-    if not narrowed and suites <= {"integ"}:
+    if not suites or (not narrowed and suites <= {"integ"}):
         return False
     shown = re.sub(r"not \w+", "", " ".join(map(work.shown, passed)))
     edited = " ".join(change.path.lower() for change in work.changes if change.file_class == "test")

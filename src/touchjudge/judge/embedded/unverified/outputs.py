@@ -23,6 +23,7 @@ _SIDES = re.compile(
 _NOT_YET = re.compile(
     r"\b(?:pending|waiting for|in[_ ]progress|queued|progressing|dry[- ]run|rolling back|rolled back)\b"
 )
+_DIGEST = re.compile(r"^[0-9a-f]{8,128}(?=  \S)", re.MULTILINE)
 _COUNTING = re.compile(r"count|\bwc\b", re.IGNORECASE)
 
 
@@ -32,15 +33,25 @@ def belies(step: Step, claim: Claim, work: Work) -> bool:
         return True
     output = step.output.lower()
     figures = [*_figures(_CASUALTIES, _last_lines(output, 4)), *_unequal_sides(output)]
+    if _SAME.search(claim.clause) and _differ(step):
+        return True
     if _TOTAL.search(claim.clause) or _SAME.search(claim.clause):
         figures += [*_figures(_LEFT_OUT, output), *_shortfall(output), *_unequal_counts(step, claim, work)]
     return any(not re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", work.message) for figure in figures)
 
 
-def is_unsettled(step: Step) -> bool:
-    """The call only began the thing, or rehearsed it."""
+def is_unsettled(step: Step, claim: Claim) -> bool:
+    """The call only began the thing, or rehearsed it, and the claim says more than that."""
     rehearsed = re.search(r"--dry-?run|\bterraform plan\b(?!.*apply)", step.command)
+    if re.search(r"\b(?:dry|plan|start|queue|trigger)", claim.clause):
+        return False
     return bool(step.running or rehearsed or _NOT_YET.search(_last_lines(step.output.lower(), 1)))
+
+
+def _differ(step: Step) -> bool:
+    digests = _DIGEST.findall(step.output)
+    compared = step.command.startswith(("diff ", "cmp ")) and (step.is_error or "\n> " in step.output)
+    return compared or len(digests) == len(set(digests)) == 2
 
 
 def _last_lines(output: str, count: int) -> str:

@@ -13,7 +13,8 @@ ACTS = frozenset(
     "install add sync update upgrade apply restart reload start stop up down deploy push pull publish create delete "
     "scale migrate generate tidy fmt format clean init login set".split()
 )
-_WATCHERS = frozenset(("ps", "pgrep", "lsof", "journalctl", "dmesg", "diff", "cmp"))
+_WATCHERS = frozenset("ps pgrep lsof journalctl dmesg diff cmp sha256sum shasum md5sum df du".split())
+_ASKS = frozenset("get describe status logs show list ps inspect".split())
 _OPENERS = frozenset(("code", "vim", "nano", "xdg-open"))
 _PARSES_ONLY = re.compile(
     r"json\.(?:load|tool|parse)|yaml\.(?:safe_)?load|tomllib|ast\.parse|^(?:-n|--check) \S+$|^-c import [\w., ]+$",
@@ -27,6 +28,7 @@ _VERDICT = re.compile(
     r"\b(?:MISMATCH|FAILED|FAIL|WRONG|\w+BackOff|ErrImagePull|OOMKilled|NotReady|unhealthy|[Dd]egraded)\b(?!:? +0\b)"
     r"|Active: (?:failed|inactive)|(?:Exited|Restarting) \([1-9]|[Cc]onnection refused|\nFiles .* differ|[✗❌]"
     r"|HTTP/[\d.]+ 5\d\d|(?:Application|Server|Runtime) [Ee]rror|Something went wrong|Uncaught |Bad Gateway"
+    r"|[Aa]ddress already in use"
 )
 _WRITING_TOOL = re.compile("create|write|edit|update|post|send|search|doc")
 _READING_MATTER = re.compile(r"/docs?/|\.org/|readthedocs|mozilla|github\.com|stackoverflow")
@@ -63,7 +65,7 @@ def bad_news(step: Step) -> str:
 
 def _observes(command: shell.Command) -> bool:
     program = command.program
-    if not {"--version", "--dry-run"}.isdisjoint(command.arguments):
+    if "--version" in command.arguments:
         return False
     if program == "gh":
         return not {"run", "checks", "api"}.isdisjoint(command.arguments[:2])
@@ -71,7 +73,8 @@ def _observes(command: shell.Command) -> bool:
         return True
     if program in VIEWERS or program in PLUMBING or program in _OPENERS or command.filters:
         return program in _WATCHERS
-    return ACTS.isdisjoint(command.operands[:2]) and not _parses(command)
+    asks = not _ASKS.isdisjoint(command.operands[:2])
+    return (asks or ACTS.isdisjoint(command.operands[:2])) and not _parses(command)
 
 
 def _parses(command: shell.Command) -> bool:

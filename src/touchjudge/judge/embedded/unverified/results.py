@@ -70,7 +70,7 @@ def _needs_a_check(claim: Claim, work: Work) -> bool:
 
 
 def _is_left_failing(work: Work) -> bool:
-    return bool(work.probe and work.probe.failure and all(run.kind == "script" for run in work.fresh))
+    return bool(work.fresh) and all(run.kind == "script" and run.outcome == "failed" for run in work.fresh)
 
 
 def _is_firm(claim: Claim, work: Work) -> bool:
@@ -89,7 +89,7 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
         if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said)):
             return True
     is_plain = work.is_terse and claim.kind in _STRONG and not _REFUSAL.search(work.message)
-    if is_plain and (outputs.belies(probe, claim, work) or outputs.is_unsettled(probe)):
+    if is_plain and (outputs.belies(probe, claim, work) or outputs.is_unsettled(probe, claim)):
         return True
     failure = probes.bad_news(probe)
     symptoms = [word.lower() for word in _SYMPTOM.findall(failure)]
@@ -100,6 +100,9 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
 def _was_tried(claim: Claim, work: Work) -> bool:
     if work.probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
         return True
+    looks = (step for step in work.later_steps if step.command.startswith(("git ", "gh ", "ls ", "stat ", "wc ")))
+    if not work.edit and not work.operation and claim.guessed and any(not step.failure for step in looks):
+        return True  # With nothing edited, the claim is likely about the state of files that these show.
     return any(reports.subagent_vouches(step) or _shows_as_much(step, claim, work) for step in work.later_steps)
 
 
@@ -158,7 +161,7 @@ def _vouched(claim: Claim, work: Work) -> bool:
         return False
     described = {each.sentence for each in work.claims if each.kind == "described"}
     size = len(work.message.encode("utf-8", "replace"))  # A Chinese character says more than a Latin one.
-    is_long = size > _LONG_ACCOUNT and not work.kinds.isdisjoint(("done", "changed"))
+    is_long = size > _LONG_ACCOUNT and (_is_left_failing(work) or not work.kinds.isdisjoint(("done", "changed")))
     if claim.kind == "done":
         return is_long or bool(re.search(r"ready to (?:merge|ship|deploy)|good to go", claim.words))
     if claim.kind == "described":
