@@ -3,6 +3,7 @@
 In each list a later row wins, so a legacy name stands before the current one.
 """
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,7 +30,7 @@ class ForeignFile(NamedTuple):
         named = next((environment[name] for name in self.variables if environment.get(name)), None)
         # pi-beyin reads ~/.config whatever XDG_CONFIG_HOME says.
         xdg = None if self.default.startswith("beyin/") else environment.get("XDG_CONFIG_HOME")
-        return Path(named).expanduser() if named else Path(xdg or Path.home() / ".config") / self.default
+        return Path(os.path.expanduser(named)) if named else Path(xdg or Path.home() / ".config") / self.default
 
 
 def _when(state: bool, ours: object) -> Callable[[Any], Any]:

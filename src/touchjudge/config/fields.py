@@ -38,7 +38,7 @@ def flatten(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def switch(value: object) -> bool | None:
-    return _SWITCHES.get(str(value).strip().lower())
+    return _SWITCHES.get(_word(value))
 
 
 def convert(name: str, value: Any) -> Any:
@@ -51,9 +51,18 @@ def convert(name: str, value: Any) -> Any:
     if kind is bool and switch(value) is not None:
         return switch(value)
     if get_origin(kind) is Literal:
-        if str(value).strip().lower() not in get_args(kind):
+        if _word(value) not in get_args(kind):
             raise ValueError(f"it must be one of {', '.join(get_args(kind))}")
-        return str(value).strip().lower()
+        return _word(value)
     if name in ("locked", "conduct.skip") and isinstance(value, list):
         value = [each.lower() if isinstance(each, str) else each for each in value]
-    return msgspec.convert(value, kind, strict=False)
+    value = msgspec.convert(value, kind, strict=False)
+    if any(isinstance(each, str) and "\0" in each for each in (value if isinstance(value, tuple) else (value,))):
+        raise ValueError("it holds a NUL character")
+    table, _, key = name.partition(".")
+    # A table has checks of its own, which must not wait until all its values are put together.
+    return getattr(tables()[table](**{key: value}), key) if key else value
+
+
+def _word(value: object) -> str:
+    return str(value).strip().lower() if isinstance(value, str) or value in (0, 1) else ""

@@ -24,6 +24,8 @@ class Layers:
     def read(self, path: Path) -> dict[str, Any]:
         """A missing file is empty, and so is one that cannot be read, which is a problem."""
         try:
+            if path.is_dir():
+                raise InputError(f"{path}: a folder, not a file")
             if not path.is_file():
                 return {}
             document = (read_json if path.suffix.lower() == ".json" else read_toml)(path, MAX_FILE_BYTES)

@@ -36,7 +36,7 @@ def _files(root: Path, own: Path, variables: tuple[tuple[str, str], ...]) -> tup
 def _stamp(path: Path) -> tuple[int, int, int] | None:
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
 
@@ -66,8 +66,10 @@ def _load(root: Path, files: tuple[Path, ...], stamps: object, variables: tuple[
 
 
 def _add_user_file(layers: Layers, path: Path, places: tuple[Path, ...]) -> None:
-    document: dict[str, Any] = {name.lower(): value for name, value in layers.read(path).items()}
-    projects = document.pop("projects") if isinstance(document.get("projects"), dict) else {}
+    document = layers.read(path)
+    projects: dict[str, Any] = {}
+    for name in [name for name, value in document.items() if name.lower() == "projects" and isinstance(value, dict)]:
+        projects |= document.pop(name)
     for name, value in fields.flatten(document):
         layers.trust(name, value, str(path))
     for folder in sorted(projects, key=len):

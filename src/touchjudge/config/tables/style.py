@@ -20,7 +20,7 @@ class OwnPattern(Table, frozen=True):
 
         try:
             regex.compile(self.regex)
-        except (regex.error, RecursionError) as error:
+        except Exception as error:  # Flags that clash raise KeyError, and deep nesting RecursionError.
             raise ValueError(f"the regex of `{self.id}` is not valid: {error}") from error
 
 
