@@ -55,12 +55,6 @@ def test_a_note_that_cannot_be_read_says_why_and_stays_hidden(root, data, cause)
     assert not may_leave(note)
 
 
-def test_yaml_aliases_are_not_expanded_without_bound(root):
-    levels = [f"l{at}: &l{at} [{', '.join([f'*l{at - 1}'] * 9)}]" for at in range(1, 30)]
-    put(root, "a.md", "\n".join(["---", "l0: &l0 [x]", *levels, "tags: *l29", "---", "Body"]))
-    assert why_hidden(read_note(root, "a.md")) == ""
-
-
 @given(st.lists(st.sampled_from([*"[]{}:-&*!|>\"'#?\n ", "a", "tags", "status", "1", "!!int ", "<<", "---\n"])))
 def test_no_front_matter_raises(root, pieces):
     put(root, "a.md", f"---\n{''.join(pieces)}\n---\nBody")

@@ -20,7 +20,7 @@ from touchjudge.vault.passages import passages
 from touchjudge.vault.terms import index_terms
 
 T = TypeVar("T")
-_FORMAT = zlib.crc32(f"{__version__} 2".encode()) >> 1
+_FORMAT = zlib.crc32(f"{__version__} 3".encode()) >> 1
 _BATCH = 200
 # A second edit within one tick of the file system's clock would leave a file's stamp as it was.
 _TICK_NS = 20_000_000

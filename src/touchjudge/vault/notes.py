@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from msgspec import Struct
 MAX_NOTE_BYTES = 2 * 2**20
 MAX_FRONT_CHARS = 64_000
 MAX_DEPTH = 20
+MAX_VALUES = 50_000
+_TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
@@ -76,10 +79,10 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     closing = _CLOSING.search(text, opening.end(), opening.end() + MAX_FRONT_CHARS)
     if closing is None:
         raise ValueError(f"its front matter has no closing --- line within {MAX_FRONT_CHARS:,} characters")
-    front = _parse(text[opening.end() : closing.start()])
+    front = _plain(_parse(text[opening.end() : closing.start()]))
     if not isinstance(front, dict | None):
         raise ValueError("its front matter is not a set of keys and values")
-    return {str(key).strip().lower(): value for key, value in (front or {}).items()}, text[closing.end() :].lstrip("\n")
+    return {key.strip().lower(): value for key, value in (front or {}).items()}, text[closing.end() :].lstrip("\n")
 
 
 def _check_text(data: bytes, text: str) -> None:
@@ -100,17 +103,49 @@ def _parse(source: str) -> object:
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        depth = 0
-        # In older releases the C loader recurses with no limit, so long input is measured first.
-        for event in yaml.parse(source, loader) if len(source) > 500 else ():
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise ValueError(f"nested more than {MAX_DEPTH} deep")
+        # In older releases the C loader recurses with no limit, and `<<` copies whatever its aliases stand for.
+        if len(source) > 500 or "*" in source:
+            _measure(yaml.parse(source, loader))
         return yaml.load(source, loader)
     except Exception as error:  # A tagged value, such as `!!bool maybe`, can raise almost anything.
         mark = getattr(error, "problem_mark", None)
         cause = f"{getattr(error, 'problem', error)}" + (f" (its line {mark.line + 1})" if mark else "")
         raise ValueError(f"its front matter is neither JSON nor YAML: {cause}") from error
+
+
+def _measure(events: Iterable[Any]) -> None:
+    """Raises ValueError for YAML that is too deep, or too large once its aliases are written out."""
+    import yaml
+
+    count = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = count - before
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else isinstance(event, yaml.NodeEvent)
+        if isinstance(event, yaml.AliasEvent) and any(anchor == event.anchor for anchor, _ in opened):
+            raise ValueError("an alias stands inside its own anchor")
+        if len(opened) > MAX_DEPTH:
+            raise ValueError(_TOO_DEEP)
+        if count > MAX_VALUES:
+            raise ValueError(f"more than {MAX_VALUES:,} values once its aliases are written out")
+
+
+def _plain(value: object, depth: int = 1) -> object:
+    """Lists, mappings with text keys, and values that can be shown. YAML has pairs, sets and endless numbers too."""
+    if isinstance(value, int) and value.bit_length() > 1000:
+        raise ValueError("its front matter holds a number that is too long. Put it in quotes.")
+    if not isinstance(value, dict | list | tuple | set):
+        return value
+    if depth > MAX_DEPTH:
+        raise ValueError(f"its front matter is {_TOO_DEEP}")
+    if isinstance(value, dict):
+        return {str(_plain(key)): _plain(item, depth + 1) for key, item in value.items()}
+    return [_plain(item, depth + 1) for item in value]
 
 
 def _items(value: object) -> list[Any]:

@@ -74,7 +74,8 @@ def _words(text: str) -> list[str]:
 
 
 def _is_turkish(text: str, words: list[str]) -> bool:
-    return _TURKISH_SIGN.search(text) is not None or not lexicon().turkish.isdisjoint(words)
+    composed = unicodedata.normalize("NFC", text)
+    return _TURKISH_SIGN.search(composed) is not None or not lexicon().turkish.isdisjoint(words)
 
 
 @lru_cache(maxsize=50_000)
