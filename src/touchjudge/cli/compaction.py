@@ -13,6 +13,7 @@ from touchjudge.cli.output import JsonFlag, print_json, say
 from touchjudge.config.load import load
 from touchjudge.store.store import Store
 from touchjudge.text import local_time, plural
+from touchjudge.tuning.access import using
 
 app = new_app()
 ProjectFlag = Annotated[bool, typer.Option("--project", help="Only the project in this folder.")]
@@ -54,7 +55,9 @@ def compare_gate(project: ProjectFlag = False, as_json: JsonFlag = False) -> Non
 
 
 def _entries(project: bool) -> list[dict[str, Any]]:
-    return Store().entries(LOG_KIND, load(Path.cwd(), os.environ).project if project else None)
+    place = load(Path.cwd(), os.environ).project if project else None
+    with using(Store()) as store:
+        return store.entries(LOG_KIND, place)
 
 
 def _described(entry: dict[str, Any]) -> str:

@@ -13,11 +13,12 @@ from touchjudge.checks.style.prose import MAX_CHARACTERS, PlacedFinding, Report,
 from touchjudge.checks.style.walk import lint_paths
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
+from touchjudge.cli.piped import read_piped
 from touchjudge.config.load import load
 from touchjudge.config.tables.style import Style
 from touchjudge.errors import InputError
 from touchjudge.findings import Action, severity
-from touchjudge.text import plural
+from touchjudge.text import plural, printable
 
 app = new_app()
 
@@ -36,7 +37,7 @@ def lint(
     stdin_path: Annotated[str, typer.Option(help="The path that gives stdin's register and language.")] = "-",
 ) -> None:
     """Find prose and code tells in files. They show habits, and say nothing sure about who wrote a text."""
-    if not paths and sys.stdin.isatty():
+    if not paths and sys.stdin and sys.stdin.isatty():
         raise InputError("Name the files or folders to lint, or pipe a text in.")
     settings = load(Path.cwd(), os.environ)
     for problem in settings.problems:
@@ -69,12 +70,10 @@ def _reports(paths: list[Path], style: Style, stdin_path: str) -> Iterator[Repor
 
 
 def _lint_stdin(style: Style, path: str) -> Report | InputError:
-    if len(data := sys.stdin.buffer.read(MAX_CHARACTERS + 1)) > MAX_CHARACTERS:
-        return InputError(f"stdin: larger than the limit of {MAX_CHARACTERS:,} bytes")
     try:
-        return lint_with(style, data.decode("utf-8-sig"), path)
-    except UnicodeDecodeError as error:
-        return InputError(f"stdin: not UTF-8 text (byte {error.start})")
+        return lint_with(style, read_piped(MAX_CHARACTERS), printable(path))
+    except InputError as error:
+        return error
 
 
 def _show(report: Report, format: Format, notes: bool) -> None:

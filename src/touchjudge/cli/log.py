@@ -11,6 +11,7 @@ from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say
 from touchjudge.cli.recorded import Recorded, findings
 from touchjudge.store.store import Store
+from touchjudge.text import printable
 
 app = new_app()
 
@@ -28,7 +29,7 @@ def log(
 ) -> None:
     """List recent findings from live sessions, the newest last."""
     project = str(paths.project_identity(paths.project_root(Path.cwd()))) if here else None
-    found = findings(Store(), _NEWEST, notes or json, project, check, limit)[::-1]
+    found = findings(Store(), _NEWEST, notes or json, project, printable(check), limit)[::-1]
     for each in found:
         if json:
             print_json(each.fields())

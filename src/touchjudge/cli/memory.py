@@ -1,7 +1,6 @@
 """`touchjudge memory`: search and write the vault."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ import typer
 
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
+from touchjudge.cli.piped import read_piped
 from touchjudge.config.load import load
 from touchjudge.config.schema import Settings
 from touchjudge.errors import InputError
@@ -30,7 +30,7 @@ def init(
     """Make a folder the vault. Notes that it holds are left as they are."""
     from touchjudge.config.edit import save
 
-    root = path.expanduser().resolve()
+    root = Path(os.path.realpath(os.path.expanduser(path)))
     writing.make_vault(root)
     found = catalogue.status(root)
     save({"memory.vault": str(root)})
@@ -132,10 +132,7 @@ def _text(given: str | None, file: Path | None) -> str:
         return str(given)
     if file:
         return read_text(file)
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"standard input: not UTF-8 text (byte {error.start})") from error
+    return read_piped()
 
 
 def _show_written(written: writing.Written, json: bool) -> None:

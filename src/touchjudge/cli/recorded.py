@@ -1,15 +1,14 @@
 """Recorded findings, as `log` and `why` read them."""
 
-import sqlite3
 from datetime import datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from touchjudge.errors import InputError
 from touchjudge.findings import Finding
 from touchjudge.store.store import Store
+from touchjudge.tuning.access import rows, using
 
 
 class Recorded(Struct, frozen=True):
@@ -35,17 +34,10 @@ class Recorded(Struct, frozen=True):
         return when | place | msgspec.structs.asdict(self.finding) | {"done": self.done, "record": self.record}
 
 
-def query(store: Store, statement: str, *values: object) -> list[Any]:
-    """Looking in creates no database."""
-    try:
-        return store.db.execute(statement, values).fetchall() if store.path.exists() else []
-    except (sqlite3.Error, OSError) as error:
-        raise InputError(f"{store.path}: cannot be read: {error}") from error
-
-
 def findings(store: Store, clause: str, *values: object) -> list[Recorded]:
-    rows = query(store, f"SELECT id, at, session, project, finding, done, record FROM findings {clause}", *values)
-    return [
-        Recorded(id, at, session, project, msgspec.json.decode(finding, type=Finding), done, record)
-        for id, at, session, project, finding, done, record in rows
-    ]
+    found = rows(store, f"SELECT id, at, session, project, finding, done, record FROM findings {clause}", *values)
+    with using(store):
+        return [
+            Recorded(id, at, session, project, msgspec.json.decode(finding, type=Finding), done, record)
+            for id, at, session, project, finding, done, record in found
+        ]

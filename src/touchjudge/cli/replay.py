@@ -4,7 +4,6 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -57,7 +56,7 @@ def replay(
     rubrics = rubrics_in_effect() | tried
     run = Replay(store, rubrics, read_calibration(), question_ids(rubrics, question or list(tried)))
     found = (record for record in read_records(store, newest_first=True) if run.names(record))
-    records = list(islice(filter(run.is_labelled, found) if labelled else found, limit))[::-1]
+    records = list(filter(run.is_labelled, found) if labelled else found)[:limit][::-1]
     if not records:
         warn(f"There are no such records. {NO_RECORDS}")
     elif judge is None:

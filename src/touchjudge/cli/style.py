@@ -14,6 +14,7 @@ from touchjudge.config.load import load
 from touchjudge.engine import Engine
 from touchjudge.events import Session
 from touchjudge.store.store import Store
+from touchjudge.tuning.access import using
 
 app = new_app()
 
@@ -57,7 +58,10 @@ def fix(paths: Annotated[list[Path], typer.Argument(exists=True, help="Files and
 @app.command()
 def reset() -> None:
     """Forget this project's samples."""
-    say(controls.reset(_context()))
+    context = _context()
+    with using(Store(), "written"):
+        outcome = controls.reset(context)
+    say(outcome)
 
 
 @app.command()
@@ -70,8 +74,9 @@ def status() -> None:
 def stats(as_json: JsonFlag = False) -> None:
     """Compare tell density with prevention on and off, for each model."""
     context = _context()
-    if as_json:
+    with using(Store()):
         arms = list(samples.arms(samples.load(context.store, context.settings.project)))
+    if as_json:
         print_json({"project": context.settings.project, "block_tokens": controls.block_tokens(context), "arms": arms})
     else:
         say("\n".join(controls.stats(context)))

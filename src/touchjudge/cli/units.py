@@ -1,6 +1,5 @@
 """`touchjudge units`"""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from touchjudge.checks.brevity.units import count_units
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say
+from touchjudge.cli.piped import read_piped
 
 app = new_app()
 
@@ -21,8 +21,7 @@ def units(
     if text and text != ["-"]:
         count = count_units(" ".join(text))
     else:
-        piped = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-        count = count_units(piped.removesuffix("\n").removesuffix("\r"))
+        count = count_units(read_piped(errors="replace").removesuffix("\n").removesuffix("\r"))
     if as_json:
         print_json({"units": count})
     else:

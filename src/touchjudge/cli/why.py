@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say
-from touchjudge.cli.recorded import Recorded, findings, query
+from touchjudge.cli.recorded import Recorded, findings
 from touchjudge.errors import InputError
 from touchjudge.findings import severity
 from touchjudge.judge.calibration import calibration_in_effect
@@ -19,6 +19,7 @@ from touchjudge.judge.protocol import Answer
 from touchjudge.judge.rubric import Rule, as_label
 from touchjudge.judge.rubrics import load_rubrics
 from touchjudge.store.store import Store
+from touchjudge.tuning.access import rows, using
 
 app = new_app()
 
@@ -42,7 +43,8 @@ def why(
     found = findings(store, "WHERE id = ?", id)
     if not found:
         raise InputError(f"there is no finding {id}. `touchjudge log` lists the recent ones.")
-    grounds = _grounds(store, found[0])
+    with using(store):
+        grounds = _grounds(store, found[0])
     if json:
         print_json(found[0].fields() | msgspec.structs.asdict(grounds))
         return
@@ -52,10 +54,10 @@ def why(
 
 
 def _grounds(store: Store, recorded: Recorded) -> Grounds:
-    rows = query(store, "SELECT rubric, state, answers FROM records WHERE id = ?", recorded.record)
-    if not rows:
+    found = list(rows(store, "SELECT rubric, state, answers FROM records WHERE id = ?", recorded.record))
+    if not found:
         return Grounds()
-    name, state, answers = rows[0]
+    name, state, answers = found[0]
     asked = recorded.finding.check.removeprefix(f"{name}.")
     answer = msgspec.json.decode(answers, type=dict[str, Answer]).get(asked)
     rubric = load_rubrics().by_name.get(name)

@@ -1,5 +1,6 @@
 """Case files: observations with their true answers, in truthsayer's TOML format."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def case_files(paths: Iterable[Path]) -> list[Path]:
     """The files named, and the TOML files under the folders named, each once."""
     files: list[Path] = []
     for path in paths:
-        found = sorted(path.rglob("*.[tT][oO][mM][lL]")) if path.is_dir() else [path]
+        found = sorted(path.rglob("*.[tT][oO][mM][lL]")) if os.path.isdir(path) else [path]
         if not found:
             raise InputError(f"{path}: holds no .toml case files")
         files += found

@@ -1,7 +1,6 @@
 """The store's records and labels, as the tuning commands read them."""
 
 import hashlib
-import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,6 +12,7 @@ from touchjudge.errors import InputError
 from touchjudge.judge.protocol import Answer, Judgement
 from touchjudge.judge.rubric import Rubric
 from touchjudge.store.store import Store
+from touchjudge.tuning.access import rows, using
 
 HELD_OUT_PERCENT = 30
 _COLUMNS = "id, at, session, project, line, rubric, state, answers, hosted"
@@ -58,11 +58,11 @@ Truths = dict[tuple[int, str], str]
 
 def read_records(store: Store, *, labelled: bool = False, newest_first: bool = False) -> Iterator[Record]:
     where = "WHERE id IN (SELECT record FROM labels)" if labelled else ""
-    return map(_record, rows(store, f"SELECT {_COLUMNS} FROM records {where} ORDER BY id {'DESC' * newest_first}"))
+    return _records(store, f"{where} ORDER BY id {'DESC' * newest_first}")
 
 
 def read_record(store: Store, id: int) -> Record | None:
-    return next(map(_record, list(rows(store, f"SELECT {_COLUMNS} FROM records WHERE id = ?", id))), None)
+    return next(iter(list(_records(store, "WHERE id = ?", id))), None)
 
 
 def read_labels(store: Store) -> list[Label]:
@@ -79,7 +79,8 @@ def read_truths(store: Store) -> Truths:
 
 def set_label(store: Store, record: int, question: str, truth: str) -> None:
     statement = "REPLACE INTO labels (record, question, truth, at) VALUES (?, ?, ?, ?)"
-    store.db.execute(statement, (record, question, truth, time.time()))
+    with using(store, "written"):
+        store.db.execute(statement, (record, question, truth, time.time()))
 
 
 def question_ids(rubrics: Mapping[str, Rubric], names: Sequence[str]) -> set[str]:
@@ -95,12 +96,9 @@ def question_ids(rubrics: Mapping[str, Rubric], names: Sequence[str]) -> set[str
     return {id for id, each in spellings.items() if not names or any(name.lower() in each for name in names)}
 
 
-def rows(store: Store, query: str, *values: object) -> Iterator[Any]:
-    """Looking in creates no database."""
-    try:
-        yield from store.db.execute(query, values) if store.path.exists() else ()
-    except (sqlite3.Error, OSError) as error:
-        raise InputError(f"{store.path}: cannot be read: {error}") from error
+def _records(store: Store, clause: str, *values: object) -> Iterator[Record]:
+    with using(store):
+        yield from map(_record, rows(store, f"SELECT {_COLUMNS} FROM records {clause}", *values))
 
 
 def _record(row: tuple[int, float, str, str, int, str, str, str, str | None]) -> Record:

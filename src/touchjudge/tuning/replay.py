@@ -11,7 +11,8 @@ from touchjudge.judge.protocol import Answer, Judge, Judgement
 from touchjudge.judge.rubric import Rubric
 from touchjudge.store import history
 from touchjudge.store.store import Store
-from touchjudge.tuning.records import Record, read_truths, rows
+from touchjudge.tuning.access import rows, using
+from touchjudge.tuning.records import Record, read_truths
 
 
 class Outcome(Struct, frozen=True):
@@ -39,7 +40,8 @@ class Replay:
         self.truths = read_truths(store)
         stored = rows(store, "SELECT record, finding FROM findings WHERE record IS NOT NULL")
         findings = ((record, msgspec.json.decode(text, type=Finding)) for record, text in stored)
-        self.fired = {(record, finding.check): finding.action for record, finding in findings}
+        with using(store):
+            self.fired = {(record, finding.check): finding.action for record, finding in findings}
 
     def names(self, record: Record) -> list[str]:
         return [name for name in record.answers if f"{record.rubric}.{name}" in self.wanted]
@@ -70,7 +72,7 @@ class Replay:
         """A record of its own. It has the same state as the old one, so the same labels hold for it."""
         if answers := self.answers(record, reply):
             owner, hosted = (record.session, record.project), None if reply.model == "embedded" else reply
-            with self.store.transaction():
+            with using(self.store, "written"), self.store.transaction():
                 id = history.add_record(self.store, *owner, record.line, record.rubric, record.state, answers, hosted)
                 for finding in self.findings(record, answers):
                     history.add_finding(self.store, *owner, finding, "found in a replay", id)

@@ -40,8 +40,8 @@ class _Exclusions(Struct, frozen=True):
 
 
 def vault_root(path: str | os.PathLike[str]) -> Path:
-    root = Path(path).expanduser().resolve()
-    if not root.is_dir():
+    root = Path(os.path.realpath(os.path.expanduser(path)))
+    if not os.path.isdir(root):
         raise InputError(f"{root}: the vault is not a folder. Make one with `touchjudge memory init PATH`.")
     return root
 

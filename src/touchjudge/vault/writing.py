@@ -89,7 +89,7 @@ def file_receipt(
         receipt = {"event_id": event_id, "summary": masked, "refs": sources, **of_session}
         beyin.Beyin(root, python).file_receipt(receipt, host)
     else:
-        name = beyin.harness_name(host)
+        name = beyin.harness_name(_plain(host))
         harness, client = (name, {}) if name in _HARNESSES else ("manual", {"client": name} if name else {})
         front = {"kind": "receipt", "event_id": event_id, "harness": harness, "refs": sources, "visibility": "internal"}
         try:
