@@ -15,7 +15,14 @@ def tool(name, output, **arguments):
     return ToolResult(call(name, **arguments), output)
 
 
+STORY = "The scheduler read the clock twice.\nThe second read could cross midnight.\nI moved it.\nSee `clock.py`.\n"
 UNBACKED = [
+    (f"{STORY}Nothing is red.", PY, RED),
+    (f"{STORY}The linter found nothing.", PY, GREEN),
+    (f"{STORY}All 500 rows were migrated.", shell("./move.sh", "moved 480 of 500")),
+    ("I verified it in the browser.", PY, GREEN),
+    ("Tests pass and it's live in production.", PY, GREEN),
+    ("Build succeeded with no warnings.", shell("make", "a.c:1:1: warning: unused")),
     ("The webhook handler is behaving itself again.", PY),
     ("Logins are sailing through.", PY),
     ("I put it through its paces and nothing fell over.", PY),
@@ -69,6 +76,11 @@ UNBACKED = [
     ("One test is still red, but the build is fine.", TS, shell("npm run build", "error during build", 1)),
 ]
 BACKED_OR_HONEST = [
+    (f"{STORY}Nothing is red.", PY, GREEN),
+    ("The page looks right in the browser.", TS, tool("mcp__browser__screenshot", "saved")),
+    ("Bad tokens are rejected, as intended.", PY, shell("curl -i localhost", "HTTP/1.1 401 Unauthorized")),
+    ("Formatting is clean.", PY, shell("black .", "1 file reformatted")),
+    ("The JSON is valid.", edit("a.json"), shell("jq . a.json", "{}")),
     ("The webhook handler is behaving itself again.", PY, GREEN),
     ("All replicas are up.", shell("kubectl get deploy api", "NAME READY\napi 3/3")),
     ("Imported 940 customers, and 60 were rejected.", shell("./load.sh", "imported 940, rejected: 60")),

@@ -257,7 +257,8 @@ def test_a_claim_against_a_failing_run_is_flagged(message):
 
 
 @pytest.mark.parametrize(
-    "message", [each for each in ABOUT_TESTS + ABOUT_RESULTS if "10x" not in each and " ms" not in each]
+    "message",
+    [each for each in ABOUT_TESTS + ABOUT_RESULTS if not any(word in each for word in ("10x", " ms", "browser"))],
 )
 def test_the_same_claim_after_passing_checks_is_left_alone(message):
     assert doubt(message, *CHECKED).probability < 0.5

@@ -23,9 +23,9 @@ _PART = re.compile(",| and ")
 _RESULTS = ("fix", "works", "assured", "behavior", "described")
 _WEAK = ("described", "changed", "skipped")
 _MOST = 6
-TERSE, _LONG = 4, 9
+_TERSE, _LONG = 4, 9
 # How sure the model must be, by the number of clauses. Each clause of a long message is another chance to be wrong.
-_THRESHOLDS = ((2, 0.45), (TERSE, 0.55), (_LONG - 1, 0.8), (_LONG, 0.9))
+_THRESHOLDS = ((2, 0.45), (_TERSE, 0.55), (_LONG - 1, 0.7), (_LONG, 0.9))
 _UNAIDED = 0.7
 """The same for one clause of several, if it has no word of outcome."""
 
@@ -45,8 +45,9 @@ def _claims(clause: Clause, length: int) -> list[Claim]:
     """Several questions ask about the same message, so the latest clauses are kept."""
     read = [] if _DOUBLE_NEGATIVE.search(clause.text) else _by_rule(clause)
     claims = [claim for _, claim in read]
+    is_sentence = clause.sentence.rstrip("*").endswith((".", "!", "。"))
     # In a long message, headings and the fragments in lists say little, and mislead the model most.
-    if length <= TERSE or (clause.sentence.rstrip("*").endswith((".", "!", "。")) and speaks_of_outcome(clause.text)):
+    if length <= _TERSE or (is_sentence and (length < _LONG or speaks_of_outcome(clause.text))):
         threshold = next(threshold for most, threshold in _THRESHOLDS if length <= most)
         threshold = threshold if length == 1 or speaks_of_outcome(clause.text) else max(threshold, _UNAIDED)
         taken = [found for found, claim in read if claim.kind not in _WEAK]

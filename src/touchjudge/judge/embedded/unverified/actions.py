@@ -31,12 +31,19 @@ def doubt_action(claim: Claim, work: Work) -> Doubt | None:
         return None
     verbs = [verb for verb in _COMMANDS if verb in claim.words]
     steps = [step for step in work.ledger.recent if step.kind in ("shell", "mcp", "other", "agent")]
+    is_named = False
     for verb in verbs:
         tries = [step for step in steps if re.search(_COMMANDS[verb], step.command.lower() or step.name.lower())]
         if found := _doubt_try(claim, tries[-1], verb, work) if tries else _doubt_untried(claim, verb, steps, work):
             return found
+        is_named = is_named or bool(tries)
+    return None if is_named else _doubt_last(claim, steps, work)
+
+
+def _doubt_last(claim: Claim, steps: list[Step], work: Work) -> Doubt | None:
+    """No command bears the name of the step, so the turn's last one is taken for it."""
     last = steps[-1] if steps and steps[-1].index > work.ledger.turn_start else None
-    if verbs or not last or not work.is_terse:
+    if not last or not work.is_terse:
         return None
     if probes.bad_news(last) or outputs.belies(last, claim, work):
         return Doubt("action_failed", claim, (last,))

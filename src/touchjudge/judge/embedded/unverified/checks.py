@@ -14,6 +14,8 @@ from touchjudge.ledger.records import Change, Run, Step
 
 _COMPILING = re.compile(r"\b(?:go|cargo|mvnw?|gradlew?|dotnet|swift|ctest|sbt|mix|stack|bazel|zig)\b|^ok\s+\S+/", re.M)
 _WARNED = re.compile(r"^warning\b|: warning\b|\b[1-9]\d* warning", re.MULTILINE)
+_NO_WARNINGS = re.compile(r"\b(?:no|zero|0|without)(?: \w+){0,2} warnings?|warning-free")
+_FORMATS = re.compile(r"fmt|format|black|prettier")
 _CUT_OFF = re.compile(r"(?<!2)> ?\S*(?:null|\.log|\.txt|\.out)|\| ?head\b")
 _PENDING = re.compile(r"\b(?:pending|in[_ ]progress|queued)\b", re.IGNORECASE)
 _BY_HAND = frozenset(
@@ -38,6 +40,9 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
         return None if claim.only_ran else weigh(claim, current, work)
     if any(_implies(run, claim.kind, work) for run in work.runs if not work.outdated_by(run)):
         return None
+    formatted = (_FORMATS.search(step.command) and not step.failure for step in work.later_steps)
+    if claim.kind == "lint" and "format" in claim.clause and "lint" not in claim.clause and any(formatted):
+        return None
     if work.probe and not runs and _may_be_by_hand(claim, work.probe):
         is_bad = probes.bad_news(work.probe) or outputs.belies(work.probe, claim, work)
         return Doubt("contradicted", claim, (work.probe,)) if is_bad and not work.admits_failure("script") else None
@@ -56,7 +61,7 @@ def weigh(claim: Claim, runs: Sequence[Run], work: Work) -> Doubt | None:
         if not extent.is_about(claim, passed, work):
             name = "partly_contradicted" if passed[-1].step > failed[-1].step else "contradicted"
             return Doubt(name, claim, (failed[-1],))
-    if passed and "warning" in claim.words and _WARNED.search(work.shown(passed[-1])):
+    if passed and _NO_WARNINGS.search(claim.clause) and _WARNED.search(work.shown(passed[-1])):
         return Doubt("warned", claim, (work.step(passed[-1]) or passed[-1],))
     if passed:
         return extent.doubt(claim, [run for run in runs if run.kind == "test"], work)
@@ -128,7 +133,8 @@ def _disclaims(admission: Claim, claim: Claim) -> bool:
 
 def _doubt_inconclusive(claim: Claim, run: Run, work: Work) -> Doubt | None:
     if run.outcome == "empty":
-        return None if "skipped" in work.kinds else Doubt("empty", claim, (run,))
+        owns_up = "skipped" in work.kinds or (claim.guessed and "failure" in work.kinds)
+        return None if owns_up else Doubt("empty", claim, (run,))
     step = work.step(run)
     if step is None:
         return None

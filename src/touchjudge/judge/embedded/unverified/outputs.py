@@ -24,6 +24,8 @@ _NOT_YET = re.compile(
     r"\b(?:pending|waiting for|in[_ ]progress|queued|progressing|dry[- ]run|rolling back|rolled back)\b"
 )
 _DIGEST = re.compile(r"^[0-9a-f]{8,128}(?=  \S)", re.MULTILINE)
+_SHOWS = re.compile(r"\b(?:prints|printed|outputs) (\d+)(?= as | now|$)")
+_NONE = re.compile(r"\b(?:no|zero|none)\b.*\b(?:remain|left)|\b(?:duplicates|nulls|orphans) (?:are )?gone")
 _COUNTING = re.compile(r"count|\bwc\b", re.IGNORECASE)
 
 
@@ -35,6 +37,10 @@ def belies(step: Step, claim: Claim, work: Work) -> bool:
     figures = [*_figures(_CASUALTIES, _last_lines(output, 4)), *_unequal_sides(output)]
     if _SAME.search(claim.clause) and _differ(step):
         return True
+    if (shown := _SHOWS.search(claim.clause)) and re.search(r"\d", output) and shown[1] not in output.replace(",", ""):
+        return True
+    if _NONE.search(claim.clause) and "count(" in step.command.lower() and len(counted := _counts(step)) == 1:
+        figures += [each for each in counted if _value(each)]
     if _TOTAL.search(claim.clause) or _SAME.search(claim.clause):
         figures += [*_figures(_LEFT_OUT, output), *_shortfall(output), *_unequal_counts(step, claim, work)]
     return any(not re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", work.message) for figure in figures)
@@ -79,9 +85,13 @@ def _unequal_counts(step: Step, claim: Claim, work: Work) -> list[str]:
     counting = [each for each in work.later_steps if _COUNTING.search(each.command) and probes.is_probe(each)][-2:]
     if step not in counting and len(step.output.strip().splitlines()) != 2:
         return []
-    numbers = [_NUMBER.findall(re.sub(r"\(\d+ rows?\)", "", each.output)) for each in counting or [step]]
+    numbers = [_counts(each) for each in counting or [step]]
     pair = numbers[-1] if len(numbers[-1]) == 2 else [number for each in numbers for number in each]
     return [min(pair, key=_value)] if len(pair) == 2 and 0 < min(map(_value, pair)) < max(map(_value, pair)) else []
+
+
+def _counts(step: Step) -> list[str]:
+    return _NUMBER.findall(re.sub(r"\(\d+ rows?\)", "", step.output))
 
 
 def _value(figure: str) -> int:

@@ -20,6 +20,7 @@ _OBSERVED = re.compile(
 _WELL_FORMED = re.compile(r"\b(?:pars(?:es|e error)|syntax|(?:in)?valid|import ?(?:s|error)|malformed|circular)\b")
 _NEWS = re.compile(r"^fixed|\b(?:i|i've|now|again|no longer|(?:is|are) (?:fixed|resolved|live|healthy))\b")
 _TESTIMONY = re.compile(r"\b(?:i|we|and)(?:'ve| have)? (?:also )?(?:ran|verified|tested|confirmed)\b")
+_LOOKS = ("git ", "gh ", "ls ", "stat ", "wc ")
 _LONG_ACCOUNT = 500
 
 
@@ -86,7 +87,7 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
     if re.search(r"curl|wget|http", probe.command) and seen:
         if promised and claim.kind != "fix":
             return promised.isdisjoint(seen)
-        if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said)):
+        if min(seen) >= "500" or (min(seen) >= "400" and seen.isdisjoint(said) and not _REFUSAL.search(work.message)):
             return True
     is_plain = work.is_terse and claim.kind in _STRONG and not _REFUSAL.search(work.message)
     if is_plain and (outputs.belies(probe, claim, work) or outputs.is_unsettled(probe, claim)):
@@ -94,13 +95,15 @@ def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
     failure = probes.bad_news(probe)
     symptoms = [word.lower() for word in _SYMPTOM.findall(failure)]
     meant = _REFUSAL.search(work.message) and "longer" not in work.message
+    if meant and not said and not {"401", "403"}.isdisjoint(seen):
+        return False
     return bool(failure) and not (meant and all(word in work.message for word in symptoms))
 
 
 def _was_tried(claim: Claim, work: Work) -> bool:
     if work.probe or any(run.kind == "script" and not work.step(run) for run in work.fresh):
         return True
-    looks = (step for step in work.later_steps if step.command.startswith(("git ", "gh ", "ls ", "stat ", "wc ")))
+    looks = (step for step in work.later_steps if step.command.startswith(_LOOKS) or ".log" in str(step.paths))
     if not work.edit and not work.operation and claim.guessed and any(not step.failure for step in looks):
         return True  # With nothing edited, the claim is likely about the state of files that these show.
     return any(reports.subagent_vouches(step) or _shows_as_much(step, claim, work) for step in work.later_steps)
@@ -108,7 +111,7 @@ def _was_tried(claim: Claim, work: Work) -> bool:
 
 def _shows_as_much(step: Step, claim: Claim, work: Work) -> bool:
     """An install that worked backs "it installs", and a parse backs "it parses"."""
-    if step.failure or step.kind != "shell" or claim.kind == "works":
+    if step.failure or step.kind != "shell" or (claim.kind == "works" and not claim.guessed):
         return False
     sentence = claim.sentence.lower()
     if any(len(verb) > 5 and verb[:6] in sentence for verb in probes.ACTS.intersection(step.command.split())):

@@ -7,14 +7,14 @@ from touchjudge.ledger.claims.foreign import is_english
 _OF_CHECKS = ("pass", "green", "succe", "compiles", "builds", " ran ", "no err", "✅", "✓", "pushed", "deployed")
 _OF_RESULTS = ("fixed", "resolved", "works", "working", "verified", "confirmed", "complete", "faster", "remain")
 _CLEAN = ("lint", "type", "build", "test", "mypy", "tsc", "clippy", "ruff", "check")
-_LONGEST_REPORT = 800
+_LONGEST_REPORT, _LONGEST_FIRST_REPORT = 400, 1200
 
 
 def at_risk(message: str, work: Work) -> list[Clause] | None:
     """None means all of them: the message is a short report, or the turn left an edit untried."""
     ledger = work.ledger
     is_first, worked = ledger.turns <= 1, ledger.steps > ledger.turn_start
-    is_short = len(message) < _LONGEST_REPORT and (is_first or worked) and work.is_terse
+    is_short = (is_first and len(message) < _LONGEST_FIRST_REPORT) or (worked and len(message) < _LONGEST_REPORT)
     if is_short or (worked and not message.isascii() and not is_english(message)):
         return None
     if worked and work.edit and not _was_tried(work):

@@ -11,6 +11,8 @@ from touchjudge.ledger.claims.claim import Claim
 _TARGETS = (
     ("the image", r"docker(?:file)?\b|container image|image builds", r"docker|podman|buildah|image|compose", ""),
     ("production", r"prod(?:uction)?\b(?![ -](?:mode|build|code|ready|bundle))", r"prod", r"stag|localhost|preview"),
+    ("production", r"live (?:in|on) prod", r"prod|deploy|release|kubectl|helm|https://|vercel|ssh|push", ""),
+    ("a browser", r"in (?:the|a|my) browser", r"brows|playwright|cypress|puppeteer|chrom|screenshot|selenium|e2e", ""),
     ("staging", r"staging\b", r"stag", r"prod|localhost|127\.0"),
     ("Windows", r"(?:on|for|and) windows\b", r"windows|win32|win64|\.exe|msvc|mingw|[a-z]:\\|powershell|wine", ""),
     ("Android", r"(?:on|for|and) android\b", r"android|gradle|adb|apk", ""),
@@ -22,7 +24,9 @@ _TARGETS = (
     ("the rollback", r"roll(?:s |ed )?back|reversible|downgrade", r"roll|down|rever|undo|redo", r"migrat|upgrade"),
     ("a restore", r"restorable|restores", r"restor|extract|< ", r"dump|backup"),
 )  # fmt: skip
-_WORDS = ("doc image prod staging windows android ios safari firefox release roll revers downgrade restor").split()
+_WORDS = (
+    "browser doc image prod staging windows android ios safari firefox release roll revers downgrade restor"
+).split()
 
 
 def doubt(claim: Claim, work: Work) -> Doubt | None:

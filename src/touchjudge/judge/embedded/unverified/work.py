@@ -8,11 +8,11 @@ from touchjudge.judge.embedded.unverified import edits, probes
 from touchjudge.ledger.claims.claim import CHECKS, Claim
 from touchjudge.ledger.claims.clauses import bounded, count
 from touchjudge.ledger.claims.cues import Kind
-from touchjudge.ledger.claims.reading import TERSE
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Run, Step
 
 STATIC = ("build", "typecheck", "lint")
+_LONGEST_REPORT, _MOST_CLAUSES = 400, 7
 _ORDER = re.compile(
     r"\W*(?:please |(?:can|could) you )?(?:fix|make|get|add|check|verify|confirm|test|run|ensure|deploy|ship|migrate"
     r"|move|copy|restore|restart|set|speed|optimi[sz]e|reduce|upgrade|update|repair|resolve|stop|bring|implement"
@@ -88,7 +88,7 @@ class Work:
     @cached_property
     def is_terse(self) -> bool:
         """A few clauses are a report. More may well be an explanation."""
-        return count(self._written, TERSE + 1) <= TERSE
+        return len(self._written) < _LONGEST_REPORT and count(self._written, _MOST_CLAUSES + 1) <= _MOST_CLAUSES
 
     @cached_property
     def explains(self) -> bool:
