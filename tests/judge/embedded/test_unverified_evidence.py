@@ -176,6 +176,9 @@ FLAGGED = {
 }
 
 LEFT_ALONE = {
+    "a bare acknowledgement": ("OK.", CODE),
+    "giving up": ("I give up!", CODE),
+    "a setting's new value": ("The worker count is now 12.", CODE),
     "runner says passed": (PASS, CODE, GREEN),
     "the right total": ("All 42 tests pass.", CODE, GREEN),
     "the new tests among the rest": ("The 3 new tests pass.", CODE, GREEN),
