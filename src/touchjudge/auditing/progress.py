@@ -28,21 +28,20 @@ class ProgressBar:
             self.done, self.bytes = self.done + 1, self.bytes + job.source.size + 1
         if time.monotonic() >= self.due:
             self.due = time.monotonic() + _FRAME_SECONDS
-            display = self.display = self.display or self._start()
+            display = self.display = self.display or self._prepare()
             description = f"{self.title} {self.done:,} of {len(self.jobs):,}"
-            display.update(
-                display.task_ids[0], completed=self.bytes + (read or 0), description=description, refresh=True
-            )
+            display.update(display.task_ids[0], completed=self.bytes + (read or 0), description=description)
+            display.start()
+            display.refresh()
 
     def close(self) -> None:
         if self.display:
             self.display.stop()
 
-    def _start(self) -> "Progress":
+    def _prepare(self) -> "Progress":
         from rich.console import Console
         from rich.progress import Progress
 
         display = Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
         display.add_task(self.title, total=sum(job.source.size + 1 for job in self.jobs))
-        display.start()
         return display

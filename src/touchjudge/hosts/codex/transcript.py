@@ -142,7 +142,8 @@ class CodexReader(Reader):
         origin, earlier = self.processes.get(polled, (call, ""))
         if process:
             remember(self.processes, process, (origin, (earlier + output)[-_MAX_OUTPUT:]))
-        elif code is not None and self.processes.pop(polled, None):
+        elif code is not None and polled in self.processes:
+            del self.processes[polled]
             call, output = replace(origin, id=call.id, line=call.line, time=call.time), earlier + output
         refused = code is None and _REFUSAL.match(wrapped) is not None
         self.result(call, output, refused or (bool(code) if code is not None else None), code, bool(process))
