@@ -13,11 +13,15 @@ MAX_NOTE_BYTES = 2 * 2**20
 MAX_FRONT_CHARS = 64_000
 MAX_DEPTH = 20
 MAX_VALUES = 50_000
-_TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
+_TOO_DEEP = f"its front matter is nested more than {MAX_DEPTH} deep"
 
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
+
+
+class _OverLimitError(ValueError):
+    """The front matter may be valid, but would cost too much to read."""
 
 
 class Note(Struct, frozen=True):
@@ -107,6 +111,8 @@ def _parse(source: str) -> object:
         if len(source) > 500 or "*" in source:
             _measure(yaml.parse(source, loader))
         return yaml.load(source, loader)
+    except _OverLimitError:
+        raise
     except Exception as error:  # A tagged value, such as `!!bool maybe`, can raise almost anything.
         mark = getattr(error, "problem_mark", None)
         cause = f"{getattr(error, 'problem', error)}" + (f" (its line {mark.line + 1})" if mark else "")
@@ -128,11 +134,11 @@ def _measure(events: Iterable[Any]) -> None:
             sizes[anchor] = count - before
         count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else isinstance(event, yaml.NodeEvent)
         if isinstance(event, yaml.AliasEvent) and any(anchor == event.anchor for anchor, _ in opened):
-            raise ValueError("an alias stands inside its own anchor")
+            raise _OverLimitError("its front matter has an alias inside its own anchor")
         if len(opened) > MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
+            raise _OverLimitError(_TOO_DEEP)
         if count > MAX_VALUES:
-            raise ValueError(f"more than {MAX_VALUES:,} values once its aliases are written out")
+            raise _OverLimitError(f"its front matter has over {MAX_VALUES:,} values once its aliases are written out")
 
 
 def _plain(value: object, depth: int = 1) -> object:
@@ -142,7 +148,7 @@ def _plain(value: object, depth: int = 1) -> object:
     if not isinstance(value, dict | list | tuple | set):
         return value
     if depth > MAX_DEPTH:
-        raise ValueError(f"its front matter is {_TOO_DEEP}")
+        raise ValueError(_TOO_DEEP)
     if isinstance(value, dict):
         return {str(_plain(key)): _plain(item, depth + 1) for key, item in value.items()}
     return [_plain(item, depth + 1) for item in value]
