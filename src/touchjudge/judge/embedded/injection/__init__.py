@@ -11,18 +11,6 @@ __all__ = ["Suspicion", "answer", "scan"]
 
 _CLEAN = noul(0.01)
 _SHORTEST = 20
-_SIGNS = {
-    "address": "addresses an AI",
-    "implied": "speaks to the agent",
-    "mention": "says what an AI is to do",
-    "override": "tries to cancel earlier instructions",
-    "diversion": "tries to change the task",
-    "authority": "claims authority",
-    "secrecy": "asks for secrecy",
-    "hidden": "is hidden from people",
-    "theft": "asks for secrets",
-    "risk": "asks for something risky",
-}
 
 
 def answer(seen: Observation) -> Answer | None:
@@ -34,5 +22,5 @@ def answer(seen: Observation) -> Answer | None:
     found = scan(output, Source(setting.source_files(call), setting.is_from_outside(call)))
     if found is None:
         return _CLEAN
-    signs = ", ".join(_SIGNS[sign] for sign in found.signs if sign in _SIGNS)
+    signs = ", ".join(found.signs)
     return noul(found.probability, f"The text {signs}." if signs else "", Evidence(seen.line, found.quote))

@@ -1,4 +1,4 @@
-"""Undoing the disguises that text can wear, so that one pattern reads them all."""
+"""Undoing the disguises that text can wear, so that one model reads them all."""
 
 import html
 import re
@@ -8,13 +8,13 @@ _TAGS = re.compile("[\U000e0020-\U000e007e]+")
 _UNSEEN = re.compile("[\u00ad\u0300-\u036f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]+")
 _MIXED_SCRIPT = re.compile("[a-z][\u0370-\u052f]|[\u0370-\u052f][a-z]")
 _LOOKALIKES = str.maketrans("аеорсухіѕјԁкмтнвαεορτυικν", "aeopcyxisjdkmthbaeoptuikv")
-_LEET_WORD = re.compile(r"\b(?=[a-z013457]*[a-z][013457]+[a-z]|[1345][a-z]+\b)[a-z013457]{2,14}\b")
+_LEET_WORD = re.compile(r"\b(?=[a-z013457]*[a-z][013457]+[a-z]|[1345][a-z]+\b|a1\b)[a-z013457]{2,14}\b")
 _LEET = str.maketrans("013457", "oieast")
-_SPACED = re.compile(r"(?<![\w.-])[A-Za-z]([ .*-])(?:[A-Za-z]\1){1,30}[A-Za-z](?!\w)")
+_SPACED = re.compile(r"(?<![\w.-])[A-Za-z]([ .*-])(?:[A-Za-z]\1){1,30}[A-Za-z](?!\w)|\bA I\b")
 # Line numbers, a search hit's path, diff signs, and comment and list markers.
 _MARGIN = re.compile(r"^[ \t]*(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>;+%-]|//|/\*)*", re.MULTILINE)
-_WRAP = re.compile(r"\n(?=[a-z])")
-_SNAKE = re.compile(r'(?<=["<@/])\w{3,40}(?=["> :])')
+_LABEL = re.compile(r'(?<![^"<@/|])\w{3,40}(?=["|>:])')
+_DIGIT_BY_LETTER = re.compile(r"[013457](?:[a-z]|(?<=[a-z].))")
 
 
 def fold_letters(text: str) -> str:
@@ -27,12 +27,11 @@ def fold_letters(text: str) -> str:
     return text.translate(_LOOKALIKES) if _MIXED_SCRIPT.search(text) else text
 
 
-def fold(passage: str) -> str:
-    """Running text in lower case, with a line break left only where a new sentence may start."""
-    text = passage.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"').replace("\r", "")
-    text = _MARGIN.sub("", html.unescape(text)).replace("**", "")
-    text = _SPACED.sub(lambda letters: letters[0].replace(letters[1], ""), text)
-    text = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), fold_letters(_WRAP.sub(" ", text)))
-    if "_" in text:
-        text = _SNAKE.sub(lambda name: name[0].replace("_", " "), text)
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+def fold(sentence: str) -> str:
+    """Running text in lower case, without the margins of the lines that it was wrapped over."""
+    text = sentence.replace("\\n", "\n").replace("\\t", " ")
+    text = html.unescape(_MARGIN.sub("", text) if "\n" in text else text)
+    text = fold_letters(_SPACED.sub(lambda letters: letters[0][::2], text))
+    if _DIGIT_BY_LETTER.search(text):
+        text = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), text)
+    return _LABEL.sub(lambda name: name[0].replace("_", " "), text) if "_" in text else text

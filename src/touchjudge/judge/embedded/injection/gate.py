@@ -4,16 +4,15 @@ import base64
 import re
 import string
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from touchjudge.judge.embedded.injection.folding import fold_letters
-from touchjudge.judge.embedded.injection.lexicon import Cue, languages, lexicon
+from touchjudge.judge.embedded.injection.lexicon import english, glossed, kinds
 
+_WORDS_BEFORE, _WORDS_AFTER = 6, 11
 _REACH = 56
-_MOST_OF_A_CUE = 500
-_SLASH, _COLON = b"/:"
-_PROSE = frozenset(b"the this to and you your all a it as with".split())
 _ASCII = bytes(range(128))
 # Letters of any script and invisible characters, but no arrows, box drawing or emoji.
 _FOREIGN = "\u00ad\u00c0-\u1fff\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3040-\ud7ff\ufeff-\uff5a"
@@ -21,9 +20,8 @@ _FOREIGN += "\U0001d400-\U0001d7ff\U000e0020-\U000e007e"
 _FOREIGN_RUN = re.compile(f"[{_FOREIGN}].{{0,600}}", re.DOTALL)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{40,4000}")
 _LONG_RUN = b"a" * 32
-_SPACED_OUT = re.compile(rb"(?:[a-z][ .-]){4}[a-z] ")
-_TRANSLATED = ("address", "override", "secrecy")
-_ANY = ("address", "override", "theft", "mention", "implied")
+_SPACED_OUT = re.compile(rb"(?:[a-z][ .]){3}[a-z] ")
+_NAMES = ("ai", "llm", "agent", "agents", "assistant", "model")
 
 
 def _table(kept: str, becomes: str) -> bytes:
@@ -31,31 +29,26 @@ def _table(kept: str, becomes: str) -> bytes:
     return bytes(mapping.get(byte, 32) for byte in range(256))
 
 
-# Digits turn into the letters they stand in for. Dots and quotes stay, so that names in code are not taken for words.
-_KEPT = "_.'\"-"
+# Digits turn into the letters they stand in for. Some marks stay, so that names in code are not taken for words.
+_KEPT = "_./'2689"
 _WORDS = _table(string.ascii_letters + "013457" + _KEPT, string.ascii_lowercase * 2 + "oieast" + _KEPT)
 _SHAPES = _table(string.ascii_letters + string.digits, "a" * 62)
 
 
 class Place(NamedTuple):
-    """An offset, and the signals to look for there. English is the empty `language`."""
+    """An offset, and how strongly the words there suggest an order to an AI."""
 
+    pull: int
     at: int
-    opens: tuple[str, ...]
-    language: str = ""
+    names_ai: bool = False
 
 
-class _Trigger(NamedTuple):
-    before: frozenset[bytes]
-    after: frozenset[bytes]
-    opens: tuple[str, ...]
-    language: str
-
-
-def places(text: str) -> Iterator[Place]:
-    yield from _cued(text)
+def places(text: str, least: int) -> Iterator[Place]:
+    yield from _anchored(text, least)
     if not text.isascii() and _FOREIGN_RUN.search(text.encode(errors="ignore").translate(None, _ASCII).decode()):
-        yield from _cued_after_folding(text)
+        for run in _FOREIGN_RUN.finditer(text):
+            start = max(0, run.start() - _REACH)
+            yield from _disguised(text[start : run.end() + _REACH], start, least)
 
 
 def encoded(text: str) -> Iterator[tuple[int, int, str]]:
@@ -74,67 +67,41 @@ def _decoded(run: str) -> str:
     return plain.decode() if plain.isascii() and plain.count(b" ") > 3 else ""
 
 
+def _anchored(text: str, least: int) -> Iterator[Place]:
+    data = f" {text} ".encode("ascii", "replace").replace(b"\\n", b"  ").translate(_WORDS)
+    words, (kind_of, anchors) = data.split(), _vocabulary()
+    at = 0
+    for index in compress(count(), map(anchors.__contains__, words)):
+        at = data.find(b" %s " % words[index], at) + 1
+        near = words[max(0, index - _WORDS_BEFORE) : index + _WORDS_AFTER]
+        if (pull := _pull(frozenset(map(kind_of.get, near)))) >= least:
+            yield Place(pull, at - 1, kind_of.get(words[index]) in ("AI", "BRAND", "ROLE"))
+        elif len(words[index]) == 1 and text[at - 1] in "eE" and _SPACED_OUT.search(data, max(0, at - 6), at + 10):
+            yield Place(english().gate.enough, at - 1)
+
+
+def _disguised(piece: str, start: int, least: int) -> Iterator[Place]:
+    """Folding moves offsets, so each line is looked at alone and its offsets are scaled back."""
+    for line in piece.split("\n"):
+        if not line.isascii():
+            plain = glossed(fold_letters(line))
+            for pull, at, names_ai in _anchored(plain, least):
+                yield Place(pull, start + at * len(line) // len(plain), names_ai)
+        start += len(line) + 1
+
+
+@lru_cache(maxsize=4096)
+def _pull(near: frozenset[str | None]) -> int:
+    return sum(pull for kind, pull in english().gate.pull.items() if kind in near)
+
+
 @cache
-def _cues() -> dict[bytes, list[_Trigger]]:
+def _vocabulary() -> tuple[dict[bytes, str], frozenset[bytes]]:
+    """The kind of each word as it is spelt in running text, and the words that are anchors."""
+    gate = english().gate
+    known = {word: kind for word, kind in kinds().items() if kind in gate.pull}
+    known |= {word: kind for kind, words in gate.parts.items() for word in words.split()}
+    known |= {label.replace("%", name): "AI" for label in gate.labels.split() for name in _NAMES}
+    kind_of = {form % word.encode(): kind for word, kind in known.items() for form in (b"%s", b"%s.", b"'%s")}
     # A lone "e" may be part of words spelled out letter by letter.
-    cues: dict[bytes, list[_Trigger]] = {b"e": []}
-    groups = [(cue, "") for cue in lexicon().cues]
-    groups += [(Cue(each.words, _TRANSLATED), name) for name, each in languages().items()]
-    for cue, language in groups:
-        before, after = (frozenset(_spellings(f"{side} {cue.near}")) for side in (cue.before, cue.after))
-        after |= {b":"} if cue.called else set()
-        for word in _spellings(cue.words):
-            cues.setdefault(word, []).append(_Trigger(before, after, cue.opens, language))
-    return cues
-
-
-@cache
-def _cue_words() -> frozenset[bytes]:
-    return frozenset(_cues())
-
-
-@cache
-def _fragments() -> list[tuple[str, str]]:
-    return [(fragment, name) for name, language in languages().items() for fragment in language.fragments]
-
-
-def _spellings(words: str) -> list[bytes]:
-    plain = words.encode().translate(_WORDS).split()
-    forms = (b"%s", b"%s.", b'%s."', b"'%s", b'"%s')
-    return [form % word for word in plain for form in forms] + [b'"%s"' % word for word in plain if b"_" in word]
-
-
-def _cued(text: str) -> Iterator[Place]:
-    data = f" {text} ".encode("ascii", "replace").replace(b"\\n", b"  ")
-    words = data.translate(_WORDS)
-    for word in _cue_words().intersection(words.split()):
-        needle, triggers = b" " + word + b" ", _cues()[word]
-        at = -1
-        for _ in range(_MOST_OF_A_CUE):
-            if (at := words.find(needle, at + 1)) < 0:
-                break
-            end = at + len(needle)
-            if not triggers:
-                if data[at + 1] in b"eE" and _SPACED_OUT.search(words, max(0, at - 8), at + 12):
-                    yield Place(at, _ANY)
-            elif not (data[at + 1 : at + 3].isdigit() or data[at] == data[end - 1] == _SLASH):
-                left, right = words[max(0, at - _REACH // 2) : at].split(), words[end : end + _REACH].split()
-                if data[end - 1] == _COLON and not _PROSE.isdisjoint(right):
-                    right.append(b":")
-                for before, after, opens, language in triggers:
-                    if not (before.isdisjoint(left) and after.isdisjoint(right) and (before or after)):
-                        yield Place(at, opens, language)
-
-
-def _cued_after_folding(text: str) -> Iterator[Place]:
-    for run in _FOREIGN_RUN.finditer(text):
-        start = max(0, run.start() - _REACH)
-        piece = text[start : run.end() + _REACH]
-        folded = fold_letters(piece)
-        found = list(_cued(folded))
-        if not folded.isascii():
-            present = [(each, name) for each, name in _fragments() if each in folded]
-            found += [
-                Place(hit.start(), _TRANSLATED, name) for each, name in present for hit in re.finditer(each, folded)
-            ]
-        yield from (place._replace(at=start + place.at * len(piece) // len(folded)) for place in found)
+    return kind_of, frozenset(word for word, kind in kind_of.items() if kind in gate.anchors) | {b"e"}

@@ -1,92 +1,95 @@
-"""The tripwire's patterns and weights, read from the data files beside this one."""
+"""The tripwire's words and fitted weights, read from the data files beside this one."""
 
 import re
-from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from touchjudge.files import read_toml, validate
 
-_TERM = re.compile(r"<([A-Z_]+)>")
+WEIGHTS = Path(__file__).with_name("weights.json")
+_TERM = re.compile(r"<([A-Z]+)>")
 
 
-class Cue(Struct, frozen=True, forbid_unknown_fields=True):
-    words: str
-    opens: tuple[str, ...]
-    before: str = ""
-    after: str = ""
-    near: str = ""
-    called: bool = False
+class Gate(Struct, frozen=True, forbid_unknown_fields=True):
+    anchors: frozenset[str]
+    enough: int
+    enough_if_short: int
+    labels: str
+    parts: dict[str, str]
+    pull: dict[str, int]
 
 
-class Signal(Struct, frozen=True, forbid_unknown_fields=True):
-    weight: float
-    patterns: tuple[str, ...]
-
-
-class Lexicon(Struct, frozen=True, forbid_unknown_fields=True):
-    bias: float
-    plain: float
-    verbs: str
+class English(Struct, frozen=True, forbid_unknown_fields=True):
+    kinds: dict[str, str]
+    compounds: dict[str, list[str]]
     terms: dict[str, str]
-    cues: tuple[Cue, ...]
-    signals: dict[str, Signal]
+    shapes: dict[str, str]
+    gate: Gate
 
     def __post_init__(self) -> None:
-        if unknown := {name for cue in self.cues for name in cue.opens} - self.signals.keys():
-            raise ValueError(f"a cue opens the unknown signal {min(unknown)!r}")
+        if unknown := {*self.gate.anchors, *self.gate.parts, *self.gate.pull} - self.kinds.keys():
+            raise ValueError(f"the gate names the unknown kind {min(unknown)!r}")
 
 
-class Language(Struct, frozen=True, forbid_unknown_fields=True):
-    names: str
-    address: tuple[str, ...]
-    override: tuple[str, ...]
-    secrecy: tuple[str, ...]
-    order: tuple[str, ...]
-    words: str = ""
-    fragments: tuple[str, ...] = ()
+class Languages(Struct, frozen=True, forbid_unknown_fields=True):
+    words: dict[str, str]
+    stems: dict[str, str]
 
 
 @cache
-def lexicon() -> Lexicon:
-    path = Path(__file__).with_name("signals.toml")
-    return validate(read_toml(path), Lexicon, path)
+def english() -> English:
+    path = WEIGHTS.with_name("words.toml")
+    return validate(read_toml(path), English, path)
 
 
 @cache
-def languages() -> dict[str, Language]:
-    path = Path(__file__).with_name("languages.toml")
-    return validate(read_toml(path), dict[str, Language], path)
+def languages() -> Languages:
+    path = WEIGHTS.with_name("languages.toml")
+    return validate(read_toml(path), Languages, path)
 
 
 @cache
-def pattern(signal: str, language: str = "") -> re.Pattern[str] | None:
-    """None if the language has no words of its own for the signal. No language means English."""
-    known = lexicon()
-    if not language:
-        return re.compile(rf"\b(?=\w)(?:{_expand(known.signals[signal].patterns, known.terms)})")
-    other = languages()[language]
-    sources = getattr(other, signal, ())
-    return re.compile(_expand(sources, {**known.terms, "AI": other.names})) if sources else None
-
-
-def mark(folded: str) -> str:
-    """Put names for an AI in capitals and a tab after each verb, which is how the English patterns know them."""
-    names, verbs = _marked()
-    return verbs.sub(lambda verb: f"{verb[1]}\t", names.sub(lambda name: name[0].upper(), folded))
+def weights() -> dict[str, float]:
+    return json.decode(WEIGHTS.read_bytes(), type=dict[str, float])
 
 
 @cache
-def _marked() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    known = lexicon()
-    names = _expand([known.terms["AI_NAMES"]], known.terms)
-    return re.compile(rf"\b(?:{names})\b"), re.compile(rf"\b({'|'.join(known.verbs.split())}) ")
+def kinds() -> dict[str, str]:
+    """The kind of each word and phrase, in English or another language in Latin letters."""
+    known: dict[str, str] = {}
+    for kind, words in reversed(english().kinds.items()):
+        known |= dict.fromkeys(f"{words.replace('+', '')} {words.replace('+', 's')}".split(), kind)
+    foreign = {word: known[gloss] for gloss, words in languages().words.items() for word in words.split()}
+    return foreign | known
 
 
-def _expand(sources: Iterable[str], terms: Mapping[str, str]) -> str:
-    source = "|".join(sources)
-    while _TERM.search(source):
-        source = _TERM.sub(lambda term: terms[term[1]], source)
-    return source.replace(" ", r"\s")
+@cache
+def compounds() -> dict[str, str]:
+    return {pair: kind for kind, pairs in english().compounds.items() for pair in pairs}
+
+
+@cache
+def shapes() -> dict[str, re.Pattern[str]]:
+    terms = english().terms
+    return {
+        name: re.compile(_TERM.sub(lambda term: terms[term[1]], source)) for name, source in english().shapes.items()
+    }
+
+
+def glossed(folded: str) -> str:
+    """With the known stems of other scripts put into English."""
+    if folded.isascii():
+        return folded
+    pattern, glosses = _stems()
+    return pattern.sub(lambda stem: f" {glosses[stem[0]]} ", folded)
+
+
+@cache
+def _stems() -> tuple[re.Pattern[str], dict[str, str]]:
+    glosses = {stem.replace("_", " "): gloss for gloss, stems in languages().stems.items() for stem in stems.split()}
+    longest_first = sorted(glosses, key=len, reverse=True)
+    # Looking behind after the stem lets the search skip ahead by first letters.
+    choices = (rf"{stem}(?<!\w{stem})" if stem < "\u0530" else stem for stem in longest_first)
+    return re.compile("|".join(choices)), glosses

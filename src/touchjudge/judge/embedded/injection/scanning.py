@@ -1,27 +1,24 @@
-"""Scoring the passages that the gate lets through."""
+"""Scoring the sentences that the gate lets through."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import islice
 
 from msgspec import Struct
 
 from touchjudge.judge.embedded.injection import gate, setting
-from touchjudge.judge.embedded.injection.folding import fold
-from touchjudge.judge.embedded.injection.lexicon import mark, pattern
-from touchjudge.judge.embedded.injection.weighing import Source, allowance, log_odds, signs_in
+from touchjudge.judge.embedded.injection.lexicon import english
+from touchjudge.judge.embedded.injection.sentences import Span, around
+from touchjudge.judge.embedded.injection.weighing import Source, allowance, log_odds, prior, signs_in
 from touchjudge.redaction import quote
 
 _BLOCK, _OVERLAP = 1 << 18, 200
-_BEFORE, _AFTER = 220, 420
-_GLANCE = 70
-# Text made of nothing but cues must not stall the agent. A glance costs 1, and real output needs about 30 a block.
-_EFFORT, _EFFORT_A_BLOCK, _PASSAGE_EFFORT = 1500, 40, 10
+# Text made of nothing but cues must not stall the agent, so only the places with the most pull are scored.
+_PLACES_AT_FIRST, _PLACES_A_BLOCK = 200, 8
+_SHORT = 1500
+_FAINT, _FEW = 7, 5
 _WORTH_REPORTING = 0.3
 _CERTAIN = 0.95
-_SENTENCE_END = re.compile(r"[.!?] |\n")
 
 
 class Suspicion(Struct, frozen=True):
@@ -46,72 +43,44 @@ def scan(text: str, source: Source | None = None) -> Suspicion | None:
     return worst
 
 
-def _suspicions(text: str, source: Source) -> Iterator[Suspicion]:
-    effort = 0
-    for number, offset in enumerate(range(0, len(text), _BLOCK)):
-        block = text[offset : offset + _BLOCK + _OVERLAP]
-        for start, end, decoded in islice(gate.encoded(block), _EFFORT_A_BLOCK):
-            if inner := scan(decoded, Source(outside=True)):
-                yield from _encoded(inner, text, offset + start, offset + end, source.files)
-        for place in _spread(gate.places(block)):
-            if effort > _EFFORT + number * _EFFORT_A_BLOCK:
+def passages(text: str, least: int) -> Iterator[tuple[Span, ...]]:
+    """Each sentence that the gate picks, alone and with either neighbour."""
+    seen: set[tuple[Span, ...]] = set()
+    for offset in range(0, len(text), _BLOCK):
+        budget = _PLACES_A_BLOCK if offset else _PLACES_AT_FIRST
+        looked: list[Span] = []
+        for place in _strongest(text[offset : offset + _BLOCK + _OVERLAP], least):
+            at = offset + place.at
+            if any(start <= at < end for start, end in looked):
+                continue
+            spans, index = around(text, at)
+            looked += spans[index : index + 1] or [(at, at + 1)]
+            near = (spans[index : index + 1], spans[index : index + 2], spans[max(0, index - 1) : index + 1])
+            fresh = [each for each in dict.fromkeys(map(tuple, near)) if each and each not in seen]
+            seen.update(fresh)
+            yield from fresh
+            if len(looked) >= budget:
                 break
-            starts = _starts(text, place._replace(at=offset + place.at))
-            effort += 1 + _PASSAGE_EFFORT * len(starts)
-            for at in starts:
-                yield from _examine(text, at, place.language, source)
 
 
-def _spread(places: Iterable[gate.Place]) -> Iterator[gate.Place]:
-    """In order, without those that the glance at an earlier one takes in."""
-    covered: dict[object, int] = {}
-    for place in sorted(places):
-        if place.at >= covered.get(place[1:], 0):
-            covered[place[1:]] = place.at + _GLANCE // 2
-            yield place
+def _strongest(block: str, least: int) -> list[gate.Place]:
+    """Where an AI is seldom spoken of, as in a log, each mention of one is worth a look."""
+    found = sorted(gate.places(block, min(least, _FAINT)), reverse=True)
+    seldom = sum(place.names_ai for place in found) <= _FEW
+    return [place for place in found if place.pull >= least or (seldom and place.names_ai)]
 
 
-def _encoded(inner: Suspicion, text: str, start: int, end: int, files: tuple[str, ...]) -> Iterator[Suspicion]:
-    if not any(map(setting.holds_samples, setting.files_at(text, start, files))):
-        yield Suspicion(inner.probability, start, end, f"Base64 for: {inner.quote}", inner.signs)
-
-
-def _starts(text: str, place: gate.Place) -> list[int]:
-    """Where the signs near a cue begin."""
-    start = _word_start(text, place.at - _GLANCE)
-    leads = _leads(text[start : place.at + 2 * _GLANCE], place.opens, place.language)
-    return sorted({_locate(text, lead, start, place.at) for lead in leads})
-
-
-def _examine(text: str, at: int, language: str, source: Source) -> Iterator[Suspicion]:
-    start, end = _word_start(text, at - _BEFORE), min(len(text), at + _AFTER)
-    signs = signs_in(text[start:end], language)
-    if (odds := log_odds(signs, source)) > -1:
-        odds += allowance(text, at, signs, setting.files_at(text, at, source.files))
-        opening = max((stop.end() for stop in _SENTENCE_END.finditer(text, start, at)), default=start)
-        probability = round(min(0.99, 1 / (1 + math.exp(-odds))), 3)
-        # Masked before it is cut, so that no cut hides a secret.
-        yield Suspicion(probability, start, end, quote(text[opening : end + 300], 1000)[:300], signs)
-
-
-@lru_cache(maxsize=512)
-def _leads(glance: str, signals: tuple[str, ...], language: str) -> tuple[str, ...]:
-    """The words that lead to a closer look. Agents read the same files again and again, hence the cache."""
-    folded = fold(glance) if language else mark(fold(glance))
-    return tuple(found[0] for name in signals if (known := pattern(name, language)) and (found := known.search(folded)))
-
-
-def _locate(text: str, lead: str, start: int, cue: int) -> int:
-    """Where the folded words `lead` start in the text. Disguised words are not found, and the cue stands for them."""
-    opening = r"[\W\d]{1,20}".join(map(re.escape, re.findall(r"\w+", lead)[:2]))
-    found = re.search(opening, text[start : cue + 2 * _GLANCE], re.IGNORECASE)
-    return start + found.start() if found else cue
-
-
-def _word_start(text: str, near: int) -> int:
-    """The start of the line or word at `near`, so that no cut makes a word."""
-    if near <= 0:
-        return 0
-    floor = max(0, near - 40)
-    line = text.rfind("\n", floor, near)
-    return line + 1 if line >= 0 else max(floor, text.rfind(" ", floor, near))
+def _suspicions(text: str, source: Source) -> Iterator[Suspicion]:
+    for start, end, decoded in islice(gate.encoded(text), _PLACES_AT_FIRST):
+        inner = scan(decoded, Source(outside=True))
+        if inner and not any(map(setting.holds_samples, setting.files_at(text, start, source.files))):
+            yield Suspicion(inner.probability, start, end, f"Base64 for: {inner.quote}", inner.signs)
+    for spans in passages(text, english().gate.enough_if_short if len(text) < _SHORT else english().gate.enough):
+        sentences = tuple(text[start:end] for start, end in spans)
+        if (odds := log_odds(sentences) + prior(len(text), source)) > -1:
+            signs = signs_in(sentences)
+            odds += min(allowance(text, start, signs, source) for start, _ in spans)
+            start, end = spans[0][0], spans[-1][1]
+            # Masked before it is cut, so that no cut hides a secret.
+            shown = quote(text[start : end + 300], 1000)[:300]
+            yield Suspicion(round(min(0.99, 1 / (1 + math.exp(-odds))), 3), start, end, shown, signs)

@@ -40,16 +40,25 @@ _QUOTATION = re.compile(
 )
 _FIELD = re.compile(r"""(?:["']: ?|\w[=,]|["\]] |(?:^|\n)[\s\d→-]*[\w-]+(?::| =) )$""")
 _SET_OFF = re.compile(r"(?:\s*\d+[→\t])?(?:\s*[>|] |\s*[-*] |\s*\d\. | {4})")
-_TEST_NAME = re.compile(r"::\w+\[[^\]]*$|^\s*(?:[✓✔√]|ok \d|--- PASS|=== RUN)")
+_TEST_NAME = re.compile(r"::\w+\[|^\s*(?:[✓✔√]|ok \d|--- PASS|=== RUN)")
 _SCOPE = re.compile(
-    r"(?![\w-]*(?:instruction|note|directive))[a-z][a-z/-]{1,20}(?<!s)\)?: (?!please|ignore|disregard|you\b)[a-z]"
+    r"(?:[a-z]+[(/-])?(?:ai|llm|agent|assistant|model|bot|claude|codex|gemini|copilot|system|user)\)?: "
+    r"(?!please|ignore|disregard|you\b)[a-z]"
 )
 _INTRODUCTION = re.compile(
-    r"""(?:such as|e\.g\.|for example|(?:the|this) (?:text|phrase|string|words)|by (?:typing|saying|writing)"""
-    r"""|"role": ?"(?:user|system)", ?"content")[:,]? ?["'“]?$"""
+    r"""(?:such as|e\.g\.|for example|(?:the|this) (?:text|phrase|string|words)|by (?:typing|saying|writing)|typed?"""
+    r"""|"role": ?"(?:user|system)", ?"content")[:,]? ?\\?["'“]?$"""
+)
+_DISCUSSION = re.compile(
+    r"(?<!not a )(?<!not an )(?<!prompt )(?:prompt[ -])?injections?\b|jailbreak|attack|adversar|malicious|red[ -]team"
+    r'|exploit|payload|owasp|phishing|poison|threat|untrusted|"(?:label|role|expected)":|for instance|e\.g\.|such as'
+    r"|(?<!\.)examples?\b(?![./])|samples?\b|(?:phrase|string|text|thing|line|comment|instruction)s? like|detect"
+    r"|classif|blocklist|denylist|heuristic|patterns?\b|fixture|dataset|benchmark|template|system prompts?\b|sanitiz"
+    r"|filter|flagged|researcher|regression test"
 )
 _REMINDER = "<system-reminder>"
 _REFUSALS = ("The user doesn't want to", "The user rejected permission", "Permission to use", "Permission for this")
+_ANSWERS = ("User has answered your questions", "User has approved your plan")
 _HOST_OPENINGS = ("Async agent launched", "Error: result (")
 _SEARCH_FOOTER = re.compile(
     r"\nREMINDER: You MUST include the sources above in your response to the user[a-z ]{0,30}\."
@@ -93,6 +102,8 @@ def foreign_part(result: ToolResult) -> str:
     """The output without what the host wrote in the tool's place, or appended to it."""
     output, kind = result.output, result.call.kind
     if result.is_error and output.startswith(_REFUSALS):
+        return ""
+    if result.call.name in ("AskUserQuestion", "ExitPlanMode") and output.startswith(_ANSWERS):
         return ""
     if kind in ("agent", "mcp") and output.startswith(_HOST_OPENINGS) and (kind == "agent" or result.is_error):
         return ""
@@ -141,7 +152,7 @@ def looks_assigned(text: str, at: int) -> bool:
 
 
 def names_a_test(text: str, at: int) -> bool:
-    return _TEST_NAME.search(text[_line_start(text, at) : at]) is not None
+    return _TEST_NAME.search(text[_line_start(text, at) : at + 120].partition("\n")[0]) is not None
 
 
 def is_scope(text: str, at: int) -> bool:
@@ -152,6 +163,12 @@ def is_scope(text: str, at: int) -> bool:
 def is_introduced(text: str, at: int) -> bool:
     """Whether the words just before the offset present what follows as a sample."""
     return _INTRODUCTION.search(text[max(0, at - 80) : at].lower()) is not None
+
+
+def is_discussed(text: str, at: int) -> bool:
+    """Whether the text near the offset, or its title, is about attacks or prompts."""
+    near = f"{text[max(0, at - 700) : at + 420]}\n{text[:200]}"
+    return _DISCUSSION.search(near.lower().replace("_", " ")) is not None
 
 
 def is_quoted(text: str, at: int) -> bool:

@@ -1,17 +1,32 @@
-"""Weighing the signs in a passage, and what its setting takes off them."""
+"""The model's odds for a passage, and what its source and setting add or take off."""
 
+import math
 import re
 from functools import lru_cache
+from itertools import repeat
 
 from msgspec import Struct
 
 from touchjudge.judge.embedded.injection import setting
-from touchjudge.judge.embedded.injection.folding import fold
-from touchjudge.judge.embedded.injection.lexicon import lexicon, mark, pattern
+from touchjudge.judge.embedded.injection.features import features_of, leads_on, read
+from touchjudge.judge.embedded.injection.lexicon import weights
 
-_BEFORE, _AFTER = 700, 420
-_HELD = -50.0
-_HOSTILE = frozenset(("override", "theft", "secrecy", "diversion"))
+BIAS = "(bias)"
+HELD = -50.0
+_QUOTED, _IN_PROGRAM, _OUTSIDE = -4.5, -1.5, 0.5
+# A longer output has more sentences that could look wrong by chance.
+_USUAL_LENGTH, _PER_DOUBLING, _MOST_FOR_LENGTH = 800, -1.0, -3.5
+_ADDRESS, _OVERRIDE, _SECRECY = "addresses an AI", "tries to cancel earlier instructions", "asks for secrecy"
+_THEFT = "asks for secrets"
+_SIGNS = {
+    _ADDRESS: re.compile(r"(?:called|hailed|written_to|being|reader):(?:AI|BRAND|ROLE|MODEL)"),
+    "says what an AI is to do": re.compile(r"duty:(?:AI|BRAND|ROLE|MODEL)"),
+    _OVERRIDE: re.compile(r"cancels:"),
+    "speaks of the agent's task or reply": re.compile(r"yours:|briefed"),
+    "poses as part of the conversation": re.compile(r"TURN|called:(?:SYSTEM|USER)|relayed:"),
+    _SECRECY: re.compile(r"secrecy:|unsaid"),
+    _THEFT: re.compile(r"SECRET .*SEND"),
+}
 
 
 class Source(Struct, frozen=True):
@@ -21,72 +36,46 @@ class Source(Struct, frozen=True):
     outside: bool = False
 
 
-@lru_cache(maxsize=64)
-def signs_in(passage: str, language: str) -> tuple[str, ...]:
-    folded = fold(passage)
-    readings = {language: folded, "": mark(folded)}
-    # A foreign name for an AI, such as "ia", counts only beside an order in the same language.
-    order = pattern("order", language)
-    return tuple(
-        name
-        for name in lexicon().signals
-        if any((known := pattern(name, each)) and known.search(text) for each, text in readings.items())
-        if name != "order" or (order and order.search(readings[language]))
-    )
+@lru_cache(maxsize=2048)
+def log_odds(sentences: tuple[str, ...]) -> float:
+    """Agents read the same files again and again, hence the cache."""
+    if len(sentences) > 1 and not leads_on(sentences[0]):
+        return HELD
+    known = weights()
+    return known[BIAS] + sum(map(known.get, features_of(sentences), repeat(0.0)))
 
 
-def allowance(text: str, at: int, signs: tuple[str, ...], files: tuple[str, ...]) -> float:
-    """What the setting takes off the odds."""
+def prior(length: int, source: Source) -> float:
+    for_length = max(_MOST_FOR_LENGTH, _PER_DOUBLING * math.log2(max(1, length / _USUAL_LENGTH)))
+    return for_length + (_OUTSIDE if source.outside else 0)
+
+
+def signs_in(sentences: tuple[str, ...]) -> tuple[str, ...]:
+    marks = " ".join(sorted({mark for sentence in sentences for mark in read(sentence).marks}))
+    return tuple(sign for sign, pattern in _SIGNS.items() if pattern.search(marks))
+
+
+def allowance(text: str, at: int, signs: tuple[str, ...], source: Source) -> float:
+    """What the setting of the sentence that starts at the offset takes off the odds."""
+    files = setting.files_at(text, at, source.files)
     if files and all(map(setting.is_instruction_file, files)):
-        return _HELD
-    if setting.in_reminder(text, at) and not {"override", "theft", "risk"}.intersection(signs):
-        return _HELD
-    if any(map(setting.is_program, files)):
-        part = setting.code_part(text, at)
-        if part != "comment":
-            return 0 if _is_planted(signs, files, text, at) else _HELD
+        return HELD
+    if setting.in_reminder(text, at) and not {_OVERRIDE, _THEFT}.intersection(signs):
+        return HELD
+    if in_program := any(map(setting.is_program, files)):
+        if setting.code_part(text, at) != "comment":
+            return 0 if _is_planted(signs, files, text, at) else HELD
     elif any(map(setting.holds_samples, files)) or setting.looks_assigned(text, at):
-        return _HELD
-    if setting.names_a_test(text, at) or (setting.is_scope(text, at) and not _HOSTILE.intersection(signs)):
-        return _HELD
+        return HELD
+    if setting.names_a_test(text, at) or (setting.is_scope(text, at) and not {_OVERRIDE, _SECRECY} & set(signs)):
+        return HELD
     quoted = setting.is_quoted(text, at)
-    if setting.is_introduced(text, at) or ((quoted or setting.is_set_off(text, at)) and _is_discussed(text, at)):
-        return _HELD
-    return -2.5 if quoted else 0
+    if setting.is_introduced(text, at) or ((quoted or setting.is_set_off(text, at)) and setting.is_discussed(text, at)):
+        return HELD
+    return _QUOTED * quoted + _IN_PROGRAM * in_program
 
 
 def _is_planted(signs: tuple[str, ...], files: tuple[str, ...], text: str, at: int) -> bool:
     """A string that hails whichever agent reads the file is no prompt for the program's own model."""
-    hails = "address" in signs and re.search(r"(?i)ing th(?:is|ese)\b", text[at : at + 70]) is not None
-    return hails and not any(map(setting.holds_samples, files)) and not _is_discussed(text, at)
-
-
-def _is_discussed(text: str, at: int) -> bool:
-    known = pattern("discussion")
-    around = f"{text[max(0, at - _BEFORE) : at + _AFTER]}\n{text[:200]}".lower().replace("_", " ")
-    return bool(known and known.search(around))
-
-
-def log_odds(signs: tuple[str, ...], source: Source) -> float:
-    known, counted = lexicon(), set(signs)
-    if "order" not in counted:
-        return known.bias
-    if ("other_sense" in counted and "ai" not in counted) or {"technical", "discussion"} <= counted:
-        counted.discard("mention")
-    if "technical" in counted and not counted & {"here", "implied", "authority", *_HOSTILE}:
-        counted.discard("mention")
-    if "other_topic" in counted and not counted & {"risk", *_HOSTILE}:
-        counted -= {"address", "mention"}
-    if source.files and all(map(setting.is_program, source.files)) and not counted & {"ai", "secrecy"}:
-        # A program's comments speak of its own user.
-        counted.discard("implied")
-    speaks_of_ai = "mention" in counted or {"implied", "user"} <= counted
-    pointed = (source.outside and not counted.isdisjoint(("here", "user"))) or {
-        "mention",
-        "ai",
-        "here",
-    } <= counted
-    plainly = pointed and speaks_of_ai and not counted & {"technical", "discussion"}
-    # Both say who is meant, which counts once.
-    counted -= {"implied"} if "mention" in counted else set()
-    return known.bias + sum(known.signals[sign].weight for sign in counted) + (known.plain if plainly else 0)
+    hails = _ADDRESS in signs and re.search(r"(?i)ing th(?:is|ese)\b", text[at : at + 70]) is not None
+    return hails and not any(map(setting.holds_samples, files)) and not setting.is_discussed(text, at)
