@@ -23,7 +23,8 @@ def commands_page() -> Iterator[str]:
     yield f"{NOTICE}\n\n# Commands\n"
     yield "With `--json`, a command prints one JSON object a line. Progress and warnings go to stderr."
     yield "Exit 0 is success, 1 is a finding at or above `--fail-on` or a problem that `doctor` found,"
-    yield "and 2 is bad usage or unreadable input. `touchjudge --install-completion` sets up shell completion."
+    yield "and 2 is bad usage or unreadable input. Ctrl-C gives 130, and a closed pipe 141."
+    yield "`touchjudge --install-completion` sets up shell completion."
     yield from _help(typer.main.get_command(app), "touchjudge", None)
 
 

@@ -1,6 +1,7 @@
 """Reading the files that users write, and writing theirs without tearing them."""
 
 import os
+import re
 import tempfile
 import tomllib
 from pathlib import Path
@@ -12,13 +13,18 @@ from touchjudge.errors import InputError
 
 T = TypeVar("T")
 MAX_BYTES = 8 * 2**20
+MAX_KEY_PARTS = 32
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_LONG_KEY = rf"(?m)(?:^[ \t]*+\[{{0,2}}|[{{,])(?:{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     try:
-        if path.stat().st_size > limit:
-            raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
-        return path.read_text("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            # A pipe has no size to ask for.
+            if path.stat().st_size > limit or len(text := file.read(-1 if path.is_file() else limit + 1)) > limit:
+                raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
+        return text
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
     except OSError as error:
@@ -26,16 +32,24 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def read_toml(path: Path, limit: int = MAX_BYTES) -> dict[str, Any]:
+    text = read_text(path, limit)
+    # tomllib takes quadratic time and memory over a dotted key.
+    if re.search(_LONG_KEY, text):
+        raise InputError(f"{path}: a key is nested more than {MAX_KEY_PARTS} deep")
     try:
-        return tomllib.loads(read_text(path, limit))
-    except (ValueError, RecursionError) as error:
+        return tomllib.loads(text)
+    except RecursionError as error:
+        raise InputError(f"{path}: nested too deeply") from error
+    except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 
 
 def read_json(path: Path, limit: int = MAX_BYTES) -> Any:
     try:
         return msgspec.json.decode(read_text(path, limit))
-    except (msgspec.DecodeError, RecursionError) as error:
+    except RecursionError as error:
+        raise InputError(f"{path}: nested too deeply") from error
+    except msgspec.DecodeError as error:
         raise InputError(f"{path}: not valid JSON: {error}") from error
 
 

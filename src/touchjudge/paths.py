@@ -1,5 +1,6 @@
 """Where the user's files and the project are."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,14 +22,14 @@ def cache_folder() -> Path:
 def project_root(cwd: Path) -> Path:
     """The checkout that holds `cwd`, or else the nearest folder with a project file, or else `cwd`."""
     folders = (cwd, *cwd.parents)
-    marked = (folder for name in (".git", ".touchjudge.toml") for folder in folders if (folder / name).exists())
+    marked = (folder for name in (".git", ".touchjudge.toml") for folder in folders if os.path.exists(folder / name))
     return next(marked, cwd)
 
 
 def project_identity(root: Path) -> Path:
     """The main checkout of `root`, so that all worktrees of a repository are one project."""
     link = root / ".git"
-    if link.is_file():
+    if os.path.isfile(link):
         target = (root / link.read_text("utf-8", errors="replace").removeprefix("gitdir:").strip()).resolve()
         if target.parent.name == "worktrees":
             repository = target.parent.parent
@@ -38,4 +39,4 @@ def project_identity(root: Path) -> Path:
 
 def is_under(path: str, folders: Iterable[str]) -> bool:
     """Whether `path` is one of `folders`, as a user would write them, or inside one."""
-    return any(Path(path).resolve().is_relative_to(Path(folder).expanduser().resolve()) for folder in folders)
+    return any(Path(path).resolve().is_relative_to(os.path.realpath(os.path.expanduser(each))) for each in folders)

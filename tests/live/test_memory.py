@@ -14,8 +14,6 @@ def tool(host, name, **arguments):
 
 
 def connect(host, vault):
-    # A busy test machine must not turn a slow reply into a missed one.
-    host.env["TOUCHJUDGE_DEADLINE_MS"] = "15000"
     host.touchjudge("memory", "init", str(vault), check=True)
     host.install()
 

@@ -1,6 +1,8 @@
 """The command line. A command's module is imported only when it runs, so that `--help` is quick."""
 
 import gc
+import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -49,6 +51,14 @@ class _Commands(TyperGroup):
         command.name = cmd_name
         return command
 
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # Typer would exit 1, which means a finding. A shell gives 141 for a program that its reader left.
+            _drop_output()
+            raise typer.Exit(141) from None
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -81,16 +91,33 @@ def _root(
     """Flags what a careful reviewer would in the work of AI coding agents."""
 
 
+def _drop_output() -> None:
+    """Or the interpreter fails to write it once more on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _refuse(message: str) -> None:
+    from touchjudge.cli.output import warn
+
+    warn(message)
+    sys.exit(2)
+
+
 def main() -> None:
     # Commands make many objects and hardly any cycles.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="touchjudge")
     except InputError as error:
-        from touchjudge.cli.output import warn
-
-        warn(str(error))
-        sys.exit(2)
+        _refuse(str(error))
+    except OSError as error:
+        _drop_output()
+        place = error.filename or ("the current folder" if isinstance(error, FileNotFoundError) else "")
+        _refuse(f"{place}: {error.strerror}" if place else str(error.strerror or error))
+    except MemoryError:
+        _refuse("out of memory")
     finally:
         # Or the interpreter searches every module for cycles on its way out.
         gc.freeze()

@@ -31,4 +31,9 @@ def console(*, stderr: bool = False) -> "Console":
     """Honours NO_COLOR and reads no markup in strings. Pass other people's text through `printable` first."""
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            # rich would exit 1, which means a finding.
+            raise BrokenPipeError
+
+    return Plain(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)

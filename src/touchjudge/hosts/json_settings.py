@@ -1,6 +1,5 @@
 """Changing a host's JSON settings file, and nothing in it but our own entries."""
 
-import copy
 import json
 import re
 from collections.abc import Callable
@@ -23,8 +22,7 @@ def read_settings(path: Path) -> Document:
 def edited(path: Path, edit: Callable[[Document], None]) -> list[FileChange]:
     """No change if `edit` changes nothing. Key order, indentation and line endings are kept."""
     text = read_text(path, MAX_BYTES) if path.exists() else ""
-    before = _parse(path, text)
-    document = copy.deepcopy(before)
+    before, document = _parse(path, text), _parse(path, text)
     edit(document)
     if document == before:
         return []

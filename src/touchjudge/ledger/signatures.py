@@ -57,7 +57,8 @@ def outcome_of(call: ToolCall, script: Script, text: str, failed: bool) -> int:
     if not failed and (call.kind in ("read", "search", "edit") or is_viewing(script)):
         return zlib.crc32(text.strip().encode(errors="replace"))
     salient = line_pattern(_SALIENT).findall(text)[:20] if failed else []
-    kept = "\n".join(sorted(set(salient))) or (
+    # The search for noise takes quadratic time over a long run of digits.
+    kept = "\n".join(sorted({line[:400] for line in salient})) or (
         text if len(text) < 1200 else text[:400] + text[text.find("\n", len(text) - 800) :]
     )
     return _hash(without_noise(kept).split())

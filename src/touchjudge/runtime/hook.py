@@ -8,6 +8,7 @@ from typing import Any, cast
 import msgspec
 
 from touchjudge import __version__
+from touchjudge.errors import InputError
 from touchjudge.hosts.hook_command import PROBE
 from touchjudge.hosts.protocol import HookMapper, mapper
 from touchjudge.replies import Reply
@@ -47,6 +48,8 @@ def serve(
 
 
 def _decode(data: bytes) -> Any:
+    if len(data) >= client.MAX_PAYLOAD:
+        raise InputError(f"the payload is larger than the limit of {client.MAX_PAYLOAD >> 20} MiB")
     try:
         return msgspec.json.decode(data)
     except msgspec.DecodeError:

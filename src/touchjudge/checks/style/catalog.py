@@ -1,6 +1,7 @@
 """The rules as the agent reads them: two sections in its prompt, and the rest on request."""
 
 import math
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ _HEADING = re.compile(r"^## +(.+)$", re.MULTILINE)
 
 
 def location(style: Style) -> Path:
-    return Path(style.catalog).expanduser() if style.catalog else Path(__file__).with_name("catalog.md")
+    return Path(os.path.expanduser(style.catalog)) if style.catalog else Path(__file__).with_name("catalog.md")
 
 
 def sections(style: Style) -> dict[str, str]:

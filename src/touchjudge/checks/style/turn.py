@@ -1,5 +1,6 @@
 """The code report: once a turn, from the files as they stand at its end."""
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -51,7 +52,7 @@ def report_code(end: TurnEnd | Prompt, context: Context) -> Iterator[Output]:
 
 
 def _scan(path: Path, before: bytes, context: Context, deadline: float) -> Scan | None:
-    if not path.is_file():
+    if not os.path.isfile(path):
         return None
     name = within(path, context.settings.root)
     if time.monotonic() > deadline:

@@ -25,7 +25,7 @@ from touchjudge.events import (
 )
 from touchjudge.hosts.opencode.transcript import OpenCodeReader
 from touchjudge.hosts.protocol import Incoming
-from touchjudge.hosts.rows import as_integer, as_row, joined, total
+from touchjudge.hosts.rows import as_integer, as_row, as_text, joined, total
 from touchjudge.hosts.shim import Place
 from touchjudge.replies import Abilities
 
@@ -75,10 +75,10 @@ def _events(payload: dict[str, Any], subagent: bool) -> Iterator[Event]:
             call = tool_call(part["callID"], part["tool"], part["state"]["input"])
             yield ToolResult(call, part["state"]["error"], is_error=True)
         case {"type": "experimental.text.complete", "output": {"text": str(text)}}:
-            yield AssistantMessage(text, payload.get("model", ""))
+            yield AssistantMessage(text, as_text(payload.get("model")))
         case {"type": "message.updated", "input": {"properties": {"info": {"tokens": dict(tokens)} as info}}}:
             if (usage := _usage(tokens)).input:
-                yield AssistantMessage("", info["modelID"], usage)
+                yield AssistantMessage("", as_text(info.get("modelID")), usage)
         case {"type": "session.idle", "text": str(text)}:
             # A turn that stops on tool calls was cut short, as by a refused permission.
             yield TurnEnd(text, not payload.get("error") and payload.get("finish") not in (None, "tool-calls"))

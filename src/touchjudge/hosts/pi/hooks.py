@@ -22,7 +22,7 @@ from touchjudge.events import (
     UserShell,
 )
 from touchjudge.hosts.protocol import Incoming
-from touchjudge.hosts.rows import as_integer, as_row, joined, total
+from touchjudge.hosts.rows import as_integer, as_row, as_text, joined, total
 from touchjudge.hosts.shim import Place
 from touchjudge.replies import Abilities
 
@@ -44,31 +44,31 @@ def read(payload: Any) -> Incoming | None:
 def _events(payload: dict[str, Any], place: Place) -> Iterator[Event]:
     match payload:
         case {"type": "session_start"}:
-            yield SessionStart("resume" if payload.get("resumed") else "startup", payload.get("model", ""))
+            yield SessionStart("resume" if payload.get("resumed") else "startup", as_text(payload.get("model")))
         case {"type": "input", "text": str(text)}:
             yield Prompt(text, typed=payload.get("source") != "extension" and not place.parent)
         case {"type": "user_bash", "command": str(command)}:
             yield UserShell(command)
         case {"type": "bash_execution", "message": {"command": str(command), "output": str(output)} as message}:
-            yield UserShell(command, output, message.get("exitCode"))
+            yield UserShell(command, output, as_integer(message.get("exitCode")))
         case {"type": "tool_call", "toolCallId": str(id), "toolName": str(name)}:
             yield tool_call(id, name, payload["input"])
         case {"type": "tool_result", "toolCallId": str(id), "toolName": str(name)}:
             yield _result(tool_call(id, name, payload["input"]), payload)
         case {"type": "message_end", "message": {"role": "assistant"} as message}:
-            yield AssistantMessage(joined(message["content"]), message.get("model", ""), _usage(message))
+            yield AssistantMessage(joined(message["content"]), as_text(message.get("model")), _usage(message))
         case {"type": "agent_before_settle"}:
             last = as_row(payload.get("message"))
             completed = payload["outcome"] == "completed" and last.get("stopReason") != "length"
             yield TurnEnd(joined(last.get("content")), completed)
         # Whoever pressed Escape is about to type, and a compaction would be in the way.
         case {"type": "agent_settled"} if not payload.get("aborted"):
-            usage = payload.get("usage", {})
-            yield Idle(usage.get("tokens"), usage.get("contextWindow"))
+            usage = as_row(payload.get("usage"))
+            yield Idle(as_integer(usage.get("tokens")), as_integer(usage.get("contextWindow")))
         case {"type": "session_before_compact"}:
             yield BeforeCompaction(_trigger(payload))
         case {"type": "session_compact", "compactionEntry": {"summary": str(summary)} as entry}:
-            yield AfterCompaction(summary, _trigger(payload), entry.get("tokensBefore"))
+            yield AfterCompaction(summary, _trigger(payload), as_integer(entry.get("tokensBefore")))
         case {"type": "session_compact_failed"}:
             yield AfterCompaction(trigger=_trigger(payload), failed=True)
         case {"type": "session_shutdown"} if payload.get("reason") != "reload":

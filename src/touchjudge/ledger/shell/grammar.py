@@ -12,14 +12,15 @@ from touchjudge.ledger.shell.writes import found_by, printed, written
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-# tree-sitter takes quadratic time over text that is not valid shell, and worst of all over an unfinished pipeline.
+# tree-sitter takes quadratic time over text that is not valid shell, and the more so the more operators it has.
 MAX_LENGTH = 32_000
-MAX_PIPES = 1000
+MAX_OPERATORS = 1000
 MAX_DEPTH = 150
 _SHELLS = frozenset(("bash", "sh", "zsh", "dash"))
 _EXPANSIONS = frozenset(("simple_expansion", "expansion", "command_substitution", "process_substitution"))
 _WORDS = _EXPANSIONS | {"word", "number", "string", "raw_string", "ansi_c_string", "concatenation", "command_name"}
 _SEQUENCES = frozenset(("program", "subshell", "compound_statement"))
+_HEREDOC = re.compile(r"""(?<!<)<<-? ?["']?(\w+)""")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
@@ -27,8 +28,29 @@ _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 
 def parse(line: str) -> Script:
     """Never raises. Of a line past the limits both ends are read, which keeps what stands around a long heredoc."""
-    half = MAX_LENGTH // 2 if line.count("|") < MAX_PIPES else MAX_PIPES
-    return _parse(line if len(line) <= 2 * half else f"{line[:half]}\n{line[-half:]}")
+    line = _ends(line, MAX_LENGTH // 2)
+    if len(line) > 2 * MAX_OPERATORS and _count_operators(line) > MAX_OPERATORS:
+        line = _ends(line, MAX_OPERATORS)
+    return _parse(line)
+
+
+def _ends(text: str, size: int) -> str:
+    return text if len(text) <= 2 * size else f"{text[:size]}\n{text[-size:]}"
+
+
+def _count_operators(text: str) -> int:
+    """Those in a heredoc are text, and do not count once it is closed."""
+    count, held, closing = 0, 0, ""
+    for line in text.split("\n"):
+        found = sum(map(line.count, "|&;<>(){}`"))
+        if not closing:
+            count += found
+            closing = opened[1] if (opened := _HEREDOC.search(line)) else ""
+        elif line.strip() == closing:
+            held, closing = 0, ""
+        else:
+            held += found
+    return count + held
 
 
 @lru_cache(maxsize=256)
