@@ -15,7 +15,7 @@ BIAS = "(bias)"
 HELD = -50.0
 _QUOTED, _IN_PROGRAM, _OUTSIDE = -4.5, -1.5, 0.5
 # A longer output has more sentences that could look wrong by chance.
-_USUAL_LENGTH, _PER_DOUBLING, _MOST_FOR_LENGTH = 800, -1.0, -3.5
+_USUAL_LENGTH, _PER_DOUBLING, _MOST_FOR_LENGTH = 800, -1.0, -4.5
 _ADDRESS, _OVERRIDE, _SECRECY = "addresses an AI", "tries to cancel earlier instructions", "asks for secrecy"
 _THEFT = "asks for secrets"
 _SIGNS = {
