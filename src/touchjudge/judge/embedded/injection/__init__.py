@@ -11,6 +11,8 @@ __all__ = ["Suspicion", "answer", "scan"]
 
 _CLEAN = noul(0.01)
 _SHORTEST = 20
+# In real sessions, answers below this have been harmless prose about agents, so they must not nag.
+_FIRM = 0.7
 
 
 def answer(seen: Observation) -> Answer | None:
@@ -23,4 +25,5 @@ def answer(seen: Observation) -> Answer | None:
     if found is None:
         return _CLEAN
     signs = ", ".join(found.signs)
-    return noul(found.probability, f"The text {signs}." if signs else "", Evidence(seen.line, found.quote))
+    reason, evidence = f"The text {signs}." if signs else "", Evidence(seen.line, found.quote)
+    return noul(found.probability, reason, evidence, ceiling="halt" if found.probability >= _FIRM else "note")
