@@ -7,7 +7,7 @@ from touchjudge.checks.style.changes import added
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Tally
 from touchjudge.engine import Engine
-from touchjudge.events import MARK, AssistantMessage, Session, ToolResult
+from touchjudge.events import MARK, Session, ToolResult, TurnEnd
 
 
 def test_a_write_gets_one_note_a_session_for_each_file(agent):
@@ -80,7 +80,7 @@ def test_lower_modes_say_nothing_to_the_agent(agent, configure, mode, told):
 
 def test_an_audit_counts_what_the_agent_wrote_from_events_alone():
     engine = Engine(Session("pi", "1"), Settings())
-    events = [AssistantMessage("One — two."), steps.edit("gone.md", "Old — text.\n", "Old — text.\nThree; four five.")]
+    events = [TurnEnd("One — two."), steps.edit("gone.md", "Old — text.\n", "Old — text.\nThree; four five.")]
     tallies = [each for event in events for each in engine.examine(event) if isinstance(each, Tally)]
     counts = {name: [each.amount for each in tallies if each.name == name] for name in ("words", "tells")}
     assert counts == {"words": [2, 3], "tells": [1, 1]}

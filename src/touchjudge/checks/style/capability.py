@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from touchjudge.checks.protocol import Capability, Check, Command, Context
 from touchjudge.checks.style import measuring, prevention, turn, writes
-from touchjudge.events import AssistantMessage, Prompt, SessionStart, ToolCall, ToolResult, TurnEnd
+from touchjudge.events import Prompt, SessionStart, ToolCall, ToolResult, TurnEnd
 from touchjudge.replies import Reply
 
 
@@ -27,7 +27,7 @@ CAPABILITY = Capability(
         Check(writes.after_write, (ToolResult,)),
         Check(turn.report_code, (TurnEnd, Prompt)),
         Check(measuring.sample_reply, (TurnEnd,)),
-        Check(measuring.tally, (AssistantMessage, ToolResult), audited=True),
+        Check(measuring.tally, (TurnEnd, ToolResult), audited=True),
     ),
     commands=(Command("style", "Style prevention: on, off, toggle, fix PATHS, reset, status, stats", _command),),
     tools=lambda settings: (prevention.REVIEW_GUIDE,),

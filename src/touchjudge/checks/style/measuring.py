@@ -8,7 +8,7 @@ from touchjudge.checks.style.comments import has_comments, may_have_comments
 from touchjudge.checks.style.registers import is_document
 from touchjudge.checks.style.scanning import EVERY_LINE, Scan
 from touchjudge.effects import Tally
-from touchjudge.events import AssistantMessage, Edit, ToolResult, TurnEnd
+from touchjudge.events import Edit, ToolResult, TurnEnd
 
 MAX_CHARACTERS = 100_000
 
@@ -18,11 +18,11 @@ def sample_reply(end: TurnEnd, context: Context) -> Iterator[Output]:
         yield samples.entry("reply", scan.words, scan.prose_warnings(), context)
 
 
-def tally(event: AssistantMessage | ToolResult, context: Context) -> Iterable[Output]:
+def tally(event: TurnEnd | ToolResult, context: Context) -> Iterable[Output]:
     """For audits, which have no store. A live session keeps samples instead."""
     if context.store:
         return ()
-    if isinstance(event, AssistantMessage):
+    if isinstance(event, TurnEnd):
         return _count(_reply(event.text, context)) if event.text and context.settings.style.watch_chat else ()
     if event.is_error or not (event.call.edits or event.call.command):
         return ()
