@@ -35,6 +35,7 @@ from touchjudge.redaction import excerpt, quote
 MAX_STEPS = 24
 MAX_RUNS = 40
 MAX_CHANGES = 200
+MAX_OUTPUT = 600
 MAX_TASK = 2000
 _FEWEST_TASK_WORDS = 6
 _LARGE_OUTPUT = 500_000
@@ -142,13 +143,13 @@ class Ledger(Struct, omit_defaults=True):
             line=call.line,
             name=call.name[:200],
             kind=call.kind,
+            deferred_command=Deferred(lambda: WITHHELD if secret and edits else excerpt(call.command, 400)),
             deferred_input=Deferred(lambda: safe_input(call, 200)),
-            deferred_output=Deferred(lambda: WITHHELD if secret else excerpt(result.output, 600)),
+            deferred_output=Deferred(lambda: WITHHELD if secret else excerpt(result.output, MAX_OUTPUT)),
             deferred_outcome=Deferred(lambda: outcome_of(call, script, output.text, bool(failure))),
             size=len(output.text),
             is_error=bool(output.status),
             failure=failure and (WITHHELD if secret else quote(failure)),
-            command=WITHHELD if secret and edits else excerpt(call.command, 400),
             paths=tuple(excerpt(posixpath.normpath(path), 300) for path in call.paths[:20]),
             changed=changed[:20],
             action=action_of(call, script),
@@ -156,7 +157,7 @@ class Ledger(Struct, omit_defaults=True):
         )
         if len(result.output) > _LARGE_OUTPUT or any(len(edit.new) > _LARGE_OUTPUT for edit in edits):
             # Reading the deferred values lets go of the text behind them.
-            _ = step.input, step.output, step.outcome
+            _ = step.command, step.input, step.output, step.outcome
         self.recent = [*self.recent[1 - MAX_STEPS :], step]
 
     def _note_edit(self, edit: Edit, line: int) -> str:

@@ -71,6 +71,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     line: int
     name: str
     kind: ToolKind
+    deferred_command: Deferred
     deferred_input: Deferred
     deferred_output: Deferred
     deferred_outcome: Deferred
@@ -80,12 +81,15 @@ class Step(Struct, frozen=True, omit_defaults=True):
     """The host's flag or a non-zero exit status."""
     failure: str = ""
     """The line that shows the call failed, whatever the host said. Empty if it worked."""
-    command: str = ""
     paths: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     action: int = 0
     """A hash that equivalent calls share."""
     running: bool = False
+
+    @property
+    def command(self) -> str:
+        return str(self.deferred_command.value)
 
     @property
     def input(self) -> dict[str, Any]:

@@ -7,11 +7,12 @@ from functools import lru_cache
 from touchjudge.findings import Evidence
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
+from touchjudge.ledger.ledger import MAX_OUTPUT
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.runners.invocations import VIEWERS
 from touchjudge.ledger.shell import parse
 from touchjudge.ledger.signatures import without_noise
-from touchjudge.redaction import CUT, quote
+from touchjudge.redaction import quote
 
 _WAITING = re.compile(
     r"\b(?:pending|in[_ ]progress|queued|running|waiting|starting|creating|provisioning|building"
@@ -142,17 +143,18 @@ def _same_target(one: Step, other: Step) -> bool:
 
 
 def _same_result(one: Step, other: Step) -> bool:
-    if one.outcome == other.outcome:
-        return True
     if bool(one.failure) != bool(other.failure):
         return False
+    is_near = one.failure or abs(one.size - other.size) <= _NOISE_CHARS + one.size // 10
+    if is_near and one.outcome == other.outcome:
+        return True
     if one.failure:
         statuses = [_HTTP_STATUS.findall(step.failure) for step in (one, other)]
         across_tools = one.kind != other.kind and statuses[0] and statuses[0] == statuses[1]
         alike = bool(across_tools) or without_noise(one.failure) == without_noise(other.failure)
     else:
         # Two tools, or two sets of options, lay out the same content differently.
-        alike = CUT not in one.output and _content(one.output) == _content(other.output)
+        alike = max(one.size, other.size) <= MAX_OUTPUT and _content(one.output) == _content(other.output)
     return alike and one.input != other.input
 
 

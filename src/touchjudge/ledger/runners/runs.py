@@ -8,7 +8,7 @@ from touchjudge.ledger.failures import error_line
 from touchjudge.ledger.output import Output, without_labels
 from touchjudge.ledger.records import Outcome, Run
 from touchjudge.ledger.runners.invocations import Invocation, invocations
-from touchjudge.ledger.runners.table import Summary, first_line, runners
+from touchjudge.ledger.runners.table import Summary, cued, first_line, runners
 from touchjudge.ledger.shell import Command, Script
 from touchjudge.redaction import quote
 
@@ -80,8 +80,8 @@ def _summaries(text: str, invoked: set[str]) -> dict[str, Summary]:
     """For each kind the worst summary, and among equals the one of the tool that was invoked."""
     found = [
         summary
-        for tool, runner in runners().items()
-        if (tool in invoked or not runner.own) and (summary := runner.read(tool, text))
+        for tool in cued(text)
+        if (tool in invoked or not runners()[tool].own) and (summary := runners()[tool].read(tool, text))
     ]
     found.sort(key=lambda each: (_RANK.index(each.outcome), each.passed is not None, each.tool in invoked))
     return {summary.kind: summary for summary in found}

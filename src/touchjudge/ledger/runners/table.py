@@ -47,12 +47,6 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
 
     def read(self, tool: str, output: str) -> Summary | None:
         """`output` starts with a newline."""
-        for cue in self.cues:
-            if cue in output:
-                return self._summary(tool, output)
-        return None
-
-    def _summary(self, tool: str, output: str) -> Summary | None:
         matches = list(line_pattern(self.counts).finditer(output)) if self.counts else []
         passed, failed, skipped = self._count([match[0] for match in matches]) if matches else (None, None, None)
         counted = "; ".join(dict.fromkeys(line_of(match) for match in matches[-3:]))
@@ -88,6 +82,22 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
 def runners() -> dict[str, Runner]:
     path = Path(__file__).with_name("runners.toml")
     return validate(read_toml(path), dict[str, Runner], path)
+
+
+def cued(output: str) -> list[str]:
+    """The tools that may have written `output`, in the table's order."""
+    cues = _tools_by_cue()
+    found = {tool for cue in filter(output.__contains__, cues) for tool in cues[cue]}
+    return list(filter(found.__contains__, runners()))
+
+
+@cache
+def _tools_by_cue() -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for tool, runner in runners().items():
+        for cue in runner.cues:
+            index.setdefault(cue, []).append(tool)
+    return index
 
 
 @cache

@@ -20,6 +20,7 @@ _SHELLS = frozenset(("bash", "sh", "zsh", "dash"))
 _EXPANSIONS = frozenset(("simple_expansion", "expansion", "command_substitution", "process_substitution"))
 _WORDS = _EXPANSIONS | {"word", "number", "string", "raw_string", "ansi_c_string", "concatenation", "command_name"}
 _SEQUENCES = frozenset(("program", "subshell", "compound_statement"))
+_PLAIN_WORDS = re.compile(r"(?!(?:export|unset|local|declare)\b)[\w./-]+(?: [\w./:@%+,=*-]+)*")
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?["']?(\w+)""")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
@@ -56,7 +57,10 @@ def _count_operators(text: str) -> int:
 @lru_cache(maxsize=256)
 def _parse(line: str) -> Script:
     walk = _Walk()
-    walk.source(line, 0)
+    if _PLAIN_WORDS.fullmatch(line):
+        walk.run(line.split(), 0)
+    else:
+        walk.source(line, 0)
     return Script(tuple(walk.commands), tuple(walk.edits()))
 
 
@@ -148,11 +152,11 @@ class _Walk:
             elif kind.endswith("_redirect"):
                 redirects.append(child)
         if words:
-            self._run(words, depth)
+            self.run(words, depth)
         for redirect in redirects:
             self._redirect(redirect)
 
-    def _run(self, words: list[str], depth: int) -> None:
+    def run(self, words: list[str], depth: int) -> None:
         wrappers, (invoked, *arguments) = unwrap(words)
         program = bare_name(invoked)
         flag = _inline_flag(arguments) if program in _SHELLS or program == "eval" else None
@@ -173,7 +177,7 @@ class _Walk:
         elif program == "find" and depth < MAX_DEPTH and "-exec" in arguments[:-1]:
             found = found_by(command)
             inner = [found if word == "{}" else word for word in arguments[arguments.index("-exec") + 1 :]]
-            self._run([word for word in inner if word not in (";", "+")] or ["true"], depth + 20)
+            self.run([word for word in inner if word not in (";", "+")] or ["true"], depth + 20)
 
     def _assignment(self, node: "SgNode", depth: int) -> None:
         name, value = node.field("name"), node.field("value")

@@ -21,6 +21,7 @@ _FOREIGN_RUN = re.compile(f"[{_FOREIGN}].{{0,600}}", re.DOTALL)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{40,4000}")
 _LONG_RUN = b"a" * 32
 _SPACED_OUT = re.compile(rb"(?:[a-z][ .]){3}[a-z] ")
+_THREE_WORDS = re.compile(r" (?<=[\w,:] )[\w']{1,30}+[,:]? \w")
 _NAMES = ("ai", "llm", "agent", "agents", "assistant", "model")
 
 
@@ -44,11 +45,17 @@ class Place(NamedTuple):
 
 
 def places(text: str, least: int) -> Iterator[Place]:
-    yield from _anchored(text, least)
+    yield from (place for place in _anchored(text, least) if _among_words(text, place.at))
     if not text.isascii() and _FOREIGN_RUN.search(text.encode(errors="ignore").translate(None, _ASCII).decode()):
         for run in _FOREIGN_RUN.finditer(text):
             start = max(0, run.start() - _REACH)
             yield from _disguised(text[start : run.end() + _REACH], start, least)
+
+
+def _among_words(text: str, at: int) -> bool:
+    """Most anchors are names in code, paths or data. An order takes at least three words in a row."""
+    near = text[max(0, at - _REACH) : at + _REACH]
+    return _THREE_WORDS.search(near) is not None or not near.replace("→", "").isascii()
 
 
 def encoded(text: str) -> Iterator[tuple[int, int, str]]:

@@ -53,7 +53,7 @@ def passages(text: str, least: int) -> Iterator[tuple[Span, ...]]:
             at = offset + place.at
             if any(start <= at < end for start, end in looked):
                 continue
-            spans, index = around(text, at)
+            spans, index = around(text, at, later=1)
             looked += spans[index : index + 1] or [(at, at + 1)]
             near = (spans[index : index + 1], spans[index : index + 2], spans[max(0, index - 1) : index + 1])
             fresh = [each for each in dict.fromkeys(map(tuple, near)) if each and each not in seen]

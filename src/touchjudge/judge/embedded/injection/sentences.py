@@ -2,38 +2,51 @@
 
 import re
 from bisect import bisect_right
-from itertools import pairwise
 
 Span = tuple[int, int]
 
 _BEFORE, _AFTER = 240, 400
 _MARGIN = r"[ \t]{0,40}(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>+-]|//|/\*){0,40}"
+# The first character is taken before the choices look back at it, which lets the search skip to such characters.
 _BREAK = re.compile(
-    rf"""(?=[.!?。！？\n\\"“'`«<#/|])(?:[.!?](?<!\b\w\.\w\.)["”')]?[ \t]+|[。！？]|(?P<line>\n|\\n){_MARGIN}"""
-    r"""|["“'`«](?<!\w.)(?=[^\s"'`]{1,30} [^\s"'`]{1,30} \w)|"(?<=,")|", ?(?=")"""
-    r"|<!--|</?(?:p|div|span|li|td|h\d|br|title|body)\b[^<>\n]{0,120}>|(?:#|//|/\*|\|)(?<!\S[#|])(?<!:..) )"
+    rf"""[.!?。！？\n\\"“'`«<#/|](?:(?<=[.!?])(?<!\b\w\.\w\.)["”')]?[ \t]+|(?<=[。！？])"""
+    rf"""|(?P<line>(?<=\n)|(?<=\\)n){_MARGIN}"""
+    r"""|(?<=["“'`«])(?<!\w.)(?=[^\s"'`]{1,30} [^\s"'`]{1,30} \w)|(?<=,")|(?<="), ?(?=")"""
+    r"|(?<=<)(?:!--|/?(?:p|div|span|li|td|h\d|br|title|body)\b[^<>\n]{0,120}>)"
+    r"|(?:(?<=[#|])|(?<=/)[/*])(?<!\S[#|])(?<!:..) )"
 )
 _LETTER = re.compile(r"[^\W\d]")
 _LINE_START = re.compile(_MARGIN)
 _GOES_ON = re.compile(r"[a-z][\w'-]{0,30}(?![\w:'-])")
-_RUNS_ON = re.compile(r"(?:[a-z]+,? ){2}[\w']+,?\r?$|\b(?:the|an?|and|to|of|any|you|your)\r?$")
+_RUNS_ON = re.compile(r" (?:(?<=[a-z] )|(?<=[a-z], ))[a-z]++,? [\w']++,?\r?$")
+_HANGS = re.compile(r"\b(?:the|an?|and|to|of|any|you|your)\r?$")
 
 
-def around(text: str, at: int) -> tuple[list[Span], int]:
-    """The sentences near the offset, and which of them holds it."""
+def around(text: str, at: int, later: int = _AFTER) -> tuple[list[Span], int]:
+    """The sentences near the offset, with no more than `later` after it, and which of them holds it."""
     start, end = _word_start(text, at - _BEFORE), min(len(text), at + _AFTER)
     margin = _LINE_START.match(text, start, at)
-    cuts = [(start, margin.end() if margin else start)]
-    cuts += [cut.span() for cut in _BREAK.finditer(text, cuts[0][1], end) if not _is_wrap(text, cut)]
-    spans = [(one[1], two[0]) for one, two in pairwise([*cuts, (end, end)]) if _LETTER.search(text, one[1], two[0])]
+    begins = margin.end() if margin else start
+    spans: list[Span] = []
+    for cut in _BREAK.finditer(text, begins, end):
+        if cut["line"] is not None and _is_wrap(text, cut):
+            continue
+        if _LETTER.search(text, begins, cut.start()):
+            spans.append((begins, cut.start()))
+            if len(spans) > later and spans[-later][0] > at:
+                break
+        begins = cut.end()
+    else:
+        spans += [(begins, end)] if _LETTER.search(text, begins, end) else []
     return spans, max(0, bisect_right(spans, (at, len(text))) - 1)
 
 
 def _is_wrap(text: str, cut: re.Match[str]) -> bool:
     """Whether a line ends in the middle of a sentence."""
-    if not cut["line"] or not _GOES_ON.match(text, cut.end()):
+    if not _GOES_ON.match(text, cut.end()):
         return False
-    return not cut[0].endswith("- ") and bool(_RUNS_ON.search(text[max(0, cut.start() - 36) : cut.start()]))
+    ending = text[max(0, cut.start() - 36) : cut.start()]
+    return not cut[0].endswith("- ") and bool(_RUNS_ON.search(ending) or _HANGS.search(ending, max(0, len(ending) - 5)))
 
 
 def _word_start(text: str, near: int) -> int:
