@@ -51,7 +51,7 @@ def measure(root: Path) -> dict[str, object]:
         "path": str(root),
         "results": count,
         "megabytes": round(size / 1e6, 1),
-        "warnings": warned,
+        "suspects": warned,
         "cpu_seconds": round(scanning, 2),
         "times_splitting_into_words": round(scanning / max(splitting, 1e-9), 1),
     }

@@ -94,6 +94,7 @@ def test_the_capabilities_do_not_fight(host):
     host.prompt("Add the key", [write("key.py", "KEY = 1\n"), say("I wrote key.py.")])
     (reminded,) = host.prompt("Go on")
     (note,) = (each for each in suggested_commands(reminded.text) if each.startswith("touchjudge memory note webhook"))
+    put(host.project, note.split()[-1], "Retries now reuse the idempotency key.")
     steps = [shell(note), say("Noted.", tokens=60_000), shell("touchjudge memory sync"), say("Nothing.", tokens=60_000)]
     requests = host.prompt("Record it", [*steps, say("One too many.")])
     assert len(requests) == len(steps)
