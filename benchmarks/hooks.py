@@ -99,7 +99,7 @@ def resident_kilobytes(pid: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=50_000, help="how many events the memory measure sends")
-    parser.add_argument("--only", choices=("warm", "late", "memory"))
+    parser.add_argument("--only", action="append", choices=("warm", "late", "memory"))
     options = parser.parse_args()
     with throwaway_home() as home:
         project = home / "project"
@@ -118,7 +118,7 @@ def main() -> None:
         }
         try:
             hook(next(events("first", project)))
-            for name in [options.only] if options.only else measures:
+            for name in options.only or measures:
                 measures[name]()
             sections = subprocess.run([*TOUCHJUDGE, "doctor", "--json"], capture_output=True, cwd=project).stdout
             errors = [error for line in sections.splitlines() for error in json.loads(line).get("errors", ())]

@@ -1,6 +1,6 @@
-"""How well and how fast lint tells agent prose from human prose, and what style costs in a hook and an audit.
+"""How well and how fast lint tells agent prose from human prose, and what style costs in a hook.
 
-    python benchmarks/style.py PROSE [--peer PYTHON] [--sessions FOLDER]
+    python benchmarks/style.py PROSE [--peer PYTHON]
 
 PROSE has the folders human/ and agent/, of files named REPOSITORY__PATH.md. PYTHON has cringe-filter installed.
 """
@@ -36,27 +36,6 @@ print(time.process_time() - start)
 """
 OURS = SCAN.format(setup="from touchjudge import lint as scan")
 PEER = SCAN.format(setup="from cringe_filter.lint import lint_text as scan")
-AUDIT = """
-import sys, time
-from pathlib import Path
-from touchjudge import audit, engine
-engine.AUDITED = tuple(name for name in engine.AUDITED if name != "style")
-spent, examine = 0.0, engine.Engine.examine
-
-def timed(self, event):
-    global spent
-    outputs = examine(self, event)
-    start = time.process_time()
-    outputs += self._run(engine._checks(("style",), type(event), True), event)
-    spent += time.process_time() - start
-    return outputs
-
-engine.Engine.examine = timed
-for path in Path(sys.argv[1]).rglob("*.json*"):
-    if "cases" not in path.parts:
-        list(audit([path]))
-print(spent, time.process_time())
-"""
 
 
 def accuracy(name, reports):
@@ -109,7 +88,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prose", type=Path)
     parser.add_argument("--peer")
-    parser.add_argument("--sessions")
     options = parser.parse_args()
     paths = [path for label in ("human", "agent") for path in sorted((options.prose / label).glob("*.md"))]
     texts = [path.read_text("utf-8") for path in paths]
@@ -119,9 +97,6 @@ def main():
         by_repository(reports)
         speed(texts, options.peer)
         write_path(texts, home)
-        if options.sessions:
-            style, whole = map(float, output(sys.executable, "-c", AUDIT, options.sessions).split())
-            print(f"audit: style takes {style:.3f} s of {whole:.2f} s of CPU, its imports included")
 
 
 if __name__ == "__main__":
