@@ -38,6 +38,19 @@ def test_what_makes_a_run_stale(change, stale):
     assert ledger.is_stale(ledger.runs[0]) is stale
 
 
+@pytest.mark.parametrize(
+    ("task", "new", "stale"),
+    [
+        ("The docstring of total is out of date", "rounds half up", False),
+        ("The docstring of total is out of date", "return round(total)", True),
+        ("The banner of the shop is out of date", "rounds half up", True),
+    ],
+)
+def test_words_cut_from_a_comment_are_not_code(task, new, stale):
+    ledger = after(Prompt(task), PASSING, edit("a.py", "rounds down always", new))
+    assert ledger.is_stale(ledger.runs[0]) is stale
+
+
 def test_a_comment_does_not_hide_the_code_edit_before_it():
     ledger = after(PASSING, edit("a.py"), edit("a.py", "y", "y # why"))
     assert ledger.is_stale(ledger.runs[0])
@@ -85,6 +98,20 @@ def test_a_long_session_stays_bounded_and_keeps_its_last_test_run():
         (shell("git show nope | head", "fatal: bad revision 'nope'"), True),
         (shell("git show nope || echo absent", "fatal: bad revision 'nope'\nabsent"), False),
         (shell("curl -s localhost/x", '{"error": "invalid_token"}'), True),
+        (shell("sbt compile | tail", "[error] one error found\n[error] Total time: 3 s"), True),
+        (shell("tox | tail -1", "  evaluation failed :( (9.1 seconds)"), True),
+        (shell("./site.sh | tail", "3 pages failed to render\nretried them\nDone"), False),
+        (shell("./site.sh", "3 pages failed to render"), False),
+        (shell("./site.sh | tail", "warning: failed to read the cache"), False),
+        (shell("helm lint . | tail", "2 chart(s) linted, 0 chart(s) failed"), False),
+        (shell("make test | tail", "Success: 4\nFailed: 0"), False),
+        (shell("node app.js 2>&1 | tail -3", "}\n\nNode.js v22.1.0"), True),
+        (shell("cat a.json | jq .a.b | head", "jq: error (at <stdin>:1): Cannot index number"), True),
+        (shell("pip install x 2>&1 | tail", "ERROR: the resolver has doubts\nSuccessfully installed x-1.0"), False),
+        (shell('./cli --bad; echo "exit $? (expected 2)"', "error: unknown flag\nexit 2 (expected 2)"), False),
+        (shell('./cli; echo "Expected: 2 rows"', "error: no database\nExpected: 2 rows"), True),
+        (shell("cargo clippy 2>&1 | grep -c error", "0", 1), False),
+        (shell("go build ./... && grep -c TODO main.go", "0", 1), False),
         (read("errors.py", "Error: this is content"), False),
         (ToolResult(call("mcp__db__query", sql="x"), '{"ok": false}'), True),
         (ToolResult(call("Bash", command="make"), "Exit code: 2\nWall time: 1 seconds\nOutput:\nno"), True),

@@ -38,11 +38,23 @@ def runs(result):
         ("ninja | cat", "ninja: build stopped: subcommand failed.", {"build": "failed"}),
         ("./build/unit_tests | cat", "[  PASSED  ] 3 tests.\n[  FAILED  ] 1 test", {"test": "failed"}),
         ("flutter test", "00:02 +4: All tests passed!", {"test": "passed"}),
+        ("./gradlew :app:testDebugUnitTest", "BUILD SUCCESSFUL in 4s", {"build": "passed", "test": "passed"}),
+        ("./gradlew assembleRelease | tail", "Unable to find the SDK", {"build": "failed"}),
+        ("pnpm --filter web exec tsc", "", {"typecheck": "passed"}),
+        ("git commit -m x", "black....Passed\nunit tests....Passed", {"lint": "passed", "test": "passed"}),
+        ("git commit -m x", "✔️ rubocop (1.2 seconds)\n✔️ whitespace", {"lint": "passed"}),
+        ("git push", "[COMPLETED] jest --bail\n[COMPLETED] Running tasks for all files", {"test": "passed"}),
+        ("cat hooks.txt", "unit tests....Passed", {}),
         ("./load.sh", "10:00:01 INFO a\n10:00:02 ERROR b\n10:00:03 INFO c", {"script": "failed"}),
     ],
 )
 def test_a_command_is_read_for_what_it_did(command, output, expected):
     assert {run.kind: run.outcome for run in runs(shell(command, output))} == expected
+
+
+@pytest.mark.parametrize(("command", "scope"), [("yarn vitest run", ()), ("pnpm jest cart", ("cart",))])
+def test_a_program_that_a_package_manager_runs_is_no_filter(command, scope):
+    assert [run.scope for run in runs(shell(command))] == [scope]
 
 
 def test_nested_suites_are_counted_once():

@@ -4,33 +4,13 @@ import re
 from collections.abc import Sequence
 
 from touchjudge.events import ToolResult
+from touchjudge.ledger.complaints import closing_complaint, ends_well, error_line, shell_error, signed_error
 from touchjudge.ledger.output import Output
 from touchjudge.ledger.records import Run
 from touchjudge.ledger.runners.invocations import PLUMBING, VIEWERS
 from touchjudge.ledger.runners.table import first_line
 from touchjudge.ledger.shell import Command, Script
 
-_CANNOT = (
-    r"No such file or directory|[Pp]ermission denied|command not found|not found$|no matches found|Is a directory"
-    r"|Not a directory|Read-only file system|No space left|Operation not permitted|syntax error|unexpected EOF"
-    r"|[Ii]nvalid (?:option|command)|illegal option|unrecognized (?:option|flag)|regex parse error|unterminated"
-)
-_SHELL_ERROR = rf"(?:/\S*/)?(?:\(eval\)|bash|zsh|sh|dash):[^\n]{{0,300}}(?:{_CANNOT})"
-_ERROR = "|".join(
-    (
-        _SHELL_ERROR,
-        r"Traceback \(most recent call last\)|(?:fatal|panic|fatal error|error|Error|ERROR|E|invalid-syntax): \S",
-        r"(?:Uncaught )?(?:\w+\.)*[A-Z]\w{0,60}(?:Error|Exception)(?: \[\w+\])?: |Exception in thread ",
-        r"(?:PHP )?Fatal error:|error\[\w+\]:|\S{1,200}:\d+: (?:ERROR|FATAL): |\S{1,200}:\d+:in .*\(\w+Error\)$",
-        r"npm (?:ERR!|error) |error Command failed|ELIFECYCLE |ERR_PNPM_|g?make(?:\[\d+\])?: \*\*\* ",
-        r"\[[\w:.-]+\] ERROR task|Segmentation fault|Killed$|thread '[^\n]{1,100} panicked|CONFLICT \(",
-        r"! \[(?:remote )?rejected\]|curl: \(\d+\)|Error (?:response from daemon|from server)|Cannot connect to ",
-        r"exit status [1-9]|FAIL(?:ED|URE)?[:!]|(?:[A-Za-z]+ ){1,2}failed[:!]|(?<![ \t])Failed to \w",
-        r"(?:< )?HTTP/[\d.]+ [45]\d\d|gh: [^\n]{0,200}\(HTTP [45]|GraphQL: |Command timed out|│ Error: ",
-        r"(?:cp|mv|rm|mkdir|ln|chmod|touch|cd): ",
-        rf"(?:/\S*/)?[\w.-]{{1,30}}: [^\n]{{0,300}}(?:{_CANNOT}|can't open file|No module named|error: )",
-    )
-)
 _REMOTE_ERROR = re.compile(
     r"""\s*(?:<tool_use_error>|(?:error|failed|exception|unauthorized|forbidden)\b"""
     r"""(?:[:!]| (?:to|executing|calling|fetching))|(?:request|fetch) failed"""
@@ -45,18 +25,17 @@ _EDIT_ERROR = re.compile(
     r"\s*(?:<tool_use_error>|Error\b|(?:String to replace|File) (?:not found|does not exist|has not been read)"
     r"|Could not find|apply_patch verification failed|Your proposed edit has introduced)"
 )
+_HOPED_FOR = re.compile(
+    r"(?:should|must|expect(?:ed|ing)?:?(?: to)?)(?: be| an?)? (?:fail|reject|refus|error|denied|non-?zero)"
+    r"|\$\?\W{1,4}(?:expect\w*|should be) [1-9]|(?:expect\w*|should be) [1-9]\W{1,4}\$\?"
+    r"|(?:fail|reject|refus)\w* as expected|(?:ok|good|correctly),? (?:reject|refus|fail)",
+    re.IGNORECASE,
+)
 # For these, exit status 1 is an answer: no match, a difference, or false.
 _ASKING = frozenset("grep egrep fgrep rg ag ack diff cmp test [ which type command pgrep lsof pkill".split())
 _GIT_ASKING = frozenset("grep diff check-ignore merge-base config show-ref".split())
+_SIGN_ONLY_ERRORS = frozenset(("git", "sed", "awk", "jq"))
 _LOG_READERS = frozenset(("logs", "log", "doc", "help", "describe", "view", "show", "--help"))
-
-
-def error_line(text: str) -> str:
-    """The first line of a program's output that reports an error. `text` starts with a newline."""
-    line = first_line(_ERROR, text)
-    if line.startswith("Traceback"):
-        return first_line(r"(?<![ \t])[\w.]+(?:Error|Exception)\b", text) or line
-    return line
 
 
 def find_failure(result: ToolResult, script: Script, output: Output, runs: Sequence[Run]) -> str:
@@ -83,12 +62,28 @@ def _shell_failure(commands: Sequence[Command], output: Output, runs: Sequence[R
     if commands and all(map(_only_shows, acting)):
         return _complaint(acting, text)
     if any(run.outcome == "passed" and run.summary for run in runs):
-        return first_line(_SHELL_ERROR, text)
+        return shell_error(text)
     if any(command.program in ("curl", "wget", "http", "gh") for command in acting) and _REMOTE_ERROR.match(text[:400]):
         return text.strip()[:2000]
-    return error_line(text) or (
-        f"exit status {output.echoed}" if output.echoed and not _ends_in_a_question(commands) else ""
-    )
+    survived = ends_well(text) and sum(not _only_shows(command) for command in acting) == 1
+    if (survived or any(map(_expects_a_refusal, commands))) and all(run.kind == "script" for run in runs):
+        return shell_error(text)
+    if error := error_line(text) or (closing_complaint(text) if _hides_a_status(acting) else ""):
+        return error
+    return f"exit status {output.echoed}" if output.echoed and not _ends_in_a_question(commands) else ""
+
+
+def _hides_a_status(commands: Sequence[Command]) -> bool:
+    """A program that does something had its exit status thrown away, and nothing shown after it can be mistaken."""
+    doers = [at for at, command in enumerate(commands) if not _only_shows(command)]
+    if not doers or commands[doers[-1]].decides:
+        return False
+    return all(command.filters or command.program in ("echo", "true") for command in commands[doers[-1] + 1 :])
+
+
+def _expects_a_refusal(command: Command) -> bool:
+    """An echoed heading such as "a bad port should be rejected" makes an error the result that was hoped for."""
+    return command.program in ("echo", "printf") and _HOPED_FOR.search(" ".join(command.arguments)) is not None
 
 
 def _only_shows(command: Command) -> bool:
@@ -103,15 +98,25 @@ def _complaint(commands: Sequence[Command], text: str) -> str:
     programs = {command.program for command in commands} & (VIEWERS | PLUMBING)
     if not any(f"{name}:" in text for name in (*programs, "sh", "fatal", "(eval)")):
         return ""
-    signed = first_line(rf"{_SHELL_ERROR}|(?<![ \t])[\w.-]{{1,30}}: [^\n]{{0,300}}(?:{_CANNOT})", text)
-    if signed and (signed.partition(":")[0] in programs or first_line(_SHELL_ERROR, f"\n{signed}")):
+    signed = signed_error(text)
+    if signed and (signed.partition(":")[0] in programs or shell_error(f"\n{signed}")):
         return signed
-    return first_line(r"(?<![ \t])fatal: ", text) if "git" in programs else ""
+    signatures = ("fatal" if name == "git" else name for name in sorted(programs & _SIGN_ONLY_ERRORS))
+    return next(filter(None, (first_line(rf"(?<![ \t]){name}: ", text) for name in signatures)), "")
+
+
+def is_an_answer(script: Script, output: Output) -> bool:
+    """The exit status is that of a closing search that found nothing, so it says nothing of the commands before."""
+    return output.status == 1 and _ends_in_a_question(script.commands) and not error_line(output.text)
 
 
 def _ends_in_a_question(commands: Sequence[Command]) -> bool:
     deciding = [command for command in commands if command.decides and command.program not in ("cd", "echo")]
-    asking = [
-        c.program in _ASKING or (c.program == "git" and not _GIT_ASKING.isdisjoint(c.arguments[:3])) for c in deciding
-    ]
+    asking = list(map(_asks, deciding))
     return any(asking) and (asking[-1] or all(map(_only_shows, deciding)))
+
+
+def _asks(command: Command) -> bool:
+    if command.program == "git":
+        return not _GIT_ASKING.isdisjoint(command.arguments[:3])
+    return command.program in _ASKING or "outdated" in command.arguments[:1]

@@ -29,7 +29,7 @@ from touchjudge.ledger.records import Change, Deferred, Run, Step
 from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
 from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
 from touchjudge.ledger.signatures import action_of, outcome_of
-from touchjudge.ledger.syntax import same_code
+from touchjudge.ledger.syntax import is_prose, same_code
 from touchjudge.redaction import excerpt, quote
 
 MAX_STEPS = 24
@@ -41,6 +41,7 @@ _FEWEST_TASK_WORDS = 6
 _LARGE_OUTPUT = 500_000
 # Of the text that a host sends in the user's place, the first kind begins a turn and the second is never the task.
 _COMMAND_WITH_REQUEST = re.compile(r"/(?!compact|model|touchjudge)[\w:-]{1,60}\s+\S")
+_ABOUT_COMMENTS = re.compile(r"(?i)(?<!review )(?<!pr )\b(?:comments?|doc ?strings?|(?:js|java|go|rust)docs?)\b")
 _HOUSEKEEPING = re.compile(r"<[a-z]{2,20}[_-][a-z_-]{2,40}[ >]|# AGENTS\.md|/[\w-]{1,40}")
 
 
@@ -163,11 +164,16 @@ class Ledger(Struct, omit_defaults=True):
     def _note_edit(self, edit: Edit, line: int) -> str:
         path = excerpt(posixpath.normpath(edit.path), 300)
         file_class = classify(path, self.folder)
-        inert = file_class in ("docs", "scratch") or (edit.old and same_code(path, edit.old, edit.new))
+        inert = file_class in ("docs", "scratch") or (edit.old and self._leaves_the_code(path, edit))
         created = self.changes[path].created if path in self.changes else edit.whole
         code_step = 0 if inert else self.steps
         self._note_change(Change(path, file_class, self.steps, line, code_step, edit.deleted, created))
         return path
+
+    def _leaves_the_code(self, path: str, edit: Edit) -> bool:
+        """A fragment need not hold the marker of the comment that it is in. Then only the task can tell."""
+        in_a_comment = is_prose(edit.old) and is_prose(edit.new) and _ABOUT_COMMENTS.search(self.task, 0, 300)
+        return bool(in_a_comment) or same_code(path, edit.old, edit.new)
 
     def _note_change(self, change: Change) -> None:
         before = self.changes.pop(change.path, None)

@@ -20,6 +20,9 @@ _FAMILIES = {"sql": "dash", "lua": "dash", "hs": "dash", "html": "markup", "xml"
     _HASH, "hash"
 )
 _STRING = r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`'''
+_CODE_MARK = re.compile(
+    r"""[=(){}\[\];<>"]|\w[.:]\w|:\s*$|^\s*(?:import|from|return|raise|use|const|let|var)\b""", re.M
+)
 _SPANS_LINES = re.compile(r"`|/\*|<!--|\"\"\"|'''")
 
 
@@ -29,6 +32,11 @@ def same_code(path: str, old: str, new: str) -> bool:
         start = _shared_lines(old, new)
         old, new = old[start:], new[start:]
     return all(before == after for before, after in zip_longest(tokens(suffix, old), tokens(suffix, new)))
+
+
+def is_prose(fragment: str) -> bool:
+    """Words with none of the marks of code, as when an edit is cut from the middle of a comment."""
+    return " " in fragment.strip() and not _CODE_MARK.search(fragment)
 
 
 def tokens(suffix: str, code: str) -> Iterator[str]:

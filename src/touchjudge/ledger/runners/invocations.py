@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from touchjudge.ledger.records import RunKind
 from touchjudge.ledger.runners.table import runners
@@ -25,16 +25,17 @@ PLUMBING = frozenset(
     "prettier ruff biome rustfmt submit".split()
 )
 _TASK_RUNNERS = frozenset(
-    "make gmake just task mise npm pnpm yarn bun rake composer turbo nx lerna mage invoke poe".split()
+    "make gmake just task mise npm pnpm yarn bun rake composer turbo nx lerna mage invoke poe gradle gradlew".split()
 )
+_BEFORE_A_TASK = frozenset(("run", "run-script", "workspace", "workspaces", "exec"))
 _NOT_TASKS = frozenset(
     "install i add remove uninstall update ls list view info why outdated audit pack init link x".split()
 )
 _TASK_WORDS: tuple[tuple[RunKind, frozenset[str]], ...] = (
     ("test", frozenset("test tests t spec specs e2e unit integration runtests pytest jest vitest coverage".split())),
     ("typecheck", frozenset("typecheck type types tsc mypy pyright".split())),
-    ("lint", frozenset("lint eslint clippy vet ruff".split())),
-    ("build", frozenset("build compile bundle package release all dist".split())),
+    ("lint", frozenset("lint eslint ktlint detekt clippy vet ruff".split())),
+    ("build", frozenset("build compile assemble bundle package release all dist".split())),
 )
 _INTERPRETERS = frozenset("python node bash sh zsh ruby php tsx ts-node deno".split())
 _VALUED = frozenset(
@@ -42,6 +43,9 @@ _VALUED = frozenset(
 )
 _FILTERS = ("-k", "-m", "-run", "-t", "-g", "-e", "--grep", "--filter", "--tests", "--testNamePattern", "-Dtest")
 _WHOLE = frozenset(("run", "test", "tests", "spec", "src", ".", "", "./...", "...", "discover", "check"))
+_NOT_NARROWING = frozenset(("", *"test tests t run runtests all ci coverage cov debug release app".split()))
+_AMBIGUOUS = frozenset("t all package release dist cc prove".split())
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_RUNS = frozenset(("--help", "--version", "--dry-run", "--list", "--listTests", "--init"))
 _NO_TESTS = frozenset(("--no-run", "-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"))
 # A script such as check_dates.py tries the code, though its name suggests a linter.
@@ -84,6 +88,20 @@ def invocations(command: Command) -> list[Invocation]:
     return named or [Invocation(command.program, "script", (script,) if script else ())]
 
 
+def kind_named(title: str) -> RunKind | None:
+    """The kind of check that a title such as "unit tests" or "phpstan" names."""
+    words = _words(title)
+    tools = (
+        tool for word in words if word not in _AMBIGUOUS for needed, tool in _by_program().get(word, ()) if not needed
+    )
+    named = (kind for kind, names in _TASK_WORDS if not names.isdisjoint(set(words) - _AMBIGUOUS))
+    return next(chain((runners()[tool].kind for tool in tools), named), None)
+
+
+def _words(name: str) -> list[str]:
+    return re.split(r"[^a-z0-9]+", _HUMP.sub(" ", name).lower())
+
+
 def _only_builds(command: Command) -> bool:
     arguments = command.arguments
     excluded = ("-x", "test") in pairwise(arguments) and command.program.startswith("gradle")
@@ -91,25 +109,32 @@ def _only_builds(command: Command) -> bool:
 
 
 def _tasks(command: Command) -> list[Invocation]:
-    names = [word for word in _plain(command.arguments) if word not in ("run", "run-script", "workspace", "workspaces")]
+    names = [word for word in _plain(command.arguments) if word not in _BEFORE_A_TASK]
+    if names and command.program in ("yarn", "pnpm", "bun", "npm") and _is_a_program(names[0]):
+        rest = command.arguments[command.arguments.index(names[0]) + 1 :]
+        if found := invocations(structs.replace(command, program=names[0], arguments=rest)):
+            return found
     installs = command.arguments[:1] == ("ci",) and command.program in ("npm", "bun")
     if installs or (names and names[0] in _NOT_TASKS and command.program != "make"):
         return []
     if names and names[0].startswith(("fmt", "format", "clean")) and len(names) == 1:
         return [Invocation(f"{command.program} {names[0]}", "lint")] if "check" in names[0] else []
-    tasks = names if command.program in ("make", "just", "turbo", "nx", "rake") else names[:1]
+    tasks = names if command.program in ("make", "just", "turbo", "nx", "rake", "gradle", "gradlew") else names[:1]
     found = [each for name in tasks for each in _named(command, name, name)]
     return found or [Invocation(command.program, "build" if command.program == "make" and not names else "script")]
 
 
+def _is_a_program(name: str) -> bool:
+    """A JavaScript package manager runs an installed program as it would a task: `yarn vitest`."""
+    return name in ("turbo", "nx") or (name != "build" and name in _by_program())
+
+
 def _named(command: Command, name: str, *known: str) -> list[Invocation]:
-    words = set(re.split(r"[^a-z0-9]+", name.lower()))
+    words = set(_words(name))
     tool = f"{command.program} {name}" if known and known[0] else command.program
     for kind, names in _TASK_WORDS:
         if words & names:
-            narrowed = (
-                (name,) if kind == "test" and words - {"test", "tests", "t", "run", "runtests", "all", "ci"} else ()
-            )
+            narrowed = (name,) if kind == "test" and words - _NOT_NARROWING else ()
             return [Invocation(tool, kind, narrowed + _scope(command, known))]
     whole = bool(words & {"ci", "verify", "validate", "precommit", "preflight"})
     if whole or words & {"check", "checks"}:

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec import structs
+
 from touchjudge.events import ToolResult
-from touchjudge.ledger.failures import error_line
+from touchjudge.ledger.complaints import closing_complaint, error_line
+from touchjudge.ledger.failures import is_an_answer
 from touchjudge.ledger.output import Output, without_labels
 from touchjudge.ledger.records import Outcome, Run
+from touchjudge.ledger.runners.hooks import hook_tasks
 from touchjudge.ledger.runners.invocations import Invocation, invocations
 from touchjudge.ledger.runners.table import Summary, cued, first_line, runners
 from touchjudge.ledger.shell import Command, Script
@@ -26,11 +30,14 @@ def find_runs(result: ToolResult, script: Script, output: Output, earlier: Seque
     tester = next((each.tool for _, each in invoked if each.kind == "test" and each.sure), "")
     if tester and "test" not in summaries and not any(each.outcome == "failed" for each in summaries.values()):
         summaries |= _plain_summary(tester, text, output)
+    if _runs_hooks(script):
+        summaries = hook_tasks(text) | summaries
     shown, line = quote(result.call.command or result.call.name, 200), result.call.line
     scopes: dict[str, list[tuple[str, ...]]] = {}
     for _, each in invoked:
         scopes.setdefault(each.kind, []).append(each.scope)
     runs = []
+    output = structs.replace(output, status=0) if is_an_answer(script, output) else output
     for found in (*summaries.values(), *_unsummarised(result, invoked, summaries, output)):
         narrowed = scopes.get(found.kind, [])
         scope = tuple(dict.fromkeys(quote(word, 120) for words in narrowed for word in words)) if all(narrowed) else ()
@@ -61,10 +68,16 @@ def _invocations(command: Command, script: Script) -> list[Invocation]:
     return [each for each in found if not (each.kind == "script" and (is_editor or command.filters))]
 
 
+def _runs_hooks(script: Script) -> bool:
+    return any(
+        command.program == "git" and not _HOOKED.isdisjoint(command.arguments[:3]) for command in script.commands
+    )
+
+
 def _carries_evidence(result: ToolResult, script: Script, earlier: Sequence[Run]) -> bool:
     """Git hooks run checks, and a check that ran in the background or into a file is read later."""
     call = result.call
-    if any(command.program == "git" and not _HOOKED.isdisjoint(command.arguments[:3]) for command in script.commands):
+    if _runs_hooks(script):
         return True
     if call.kind in ("mcp", "other"):
         return _RUNNING_TOOL.search(call.name.rpartition("__")[2]) is not None
@@ -123,6 +136,8 @@ def _unsummarised(
             outcome = "passed"
         elif error or (status and (command.decides or output.echoed)):
             outcome, line = "failed", error or output.text.strip().rpartition("\n")[2] or f"exit status {status}"
+        elif kind != "script" and len(invoked) == 1 and (line := closing_complaint(output.text)):
+            outcome = "failed"
         elif kind not in ("test", "script"):
             outcome = "passed"
         yield Summary(each.tool, each.kind, outcome, line)

@@ -69,7 +69,7 @@ def is_read_by_checks(change: Change) -> bool:
 
 
 def _matters(change: Change, step: Step | None) -> bool:
-    if not _path_matters(change.path, change.file_class, change.deleted):
+    if (change.created and change.deleted) or not _path_matters(change.path, change.file_class, change.deleted):
         return False
     may_hold_version = change.file_class == "config" or change.path.endswith(_VERSIONED)
     return step is None or not (f"touch {change.path}" in step.command or (may_hold_version and _bumps_version(step)))

@@ -3,7 +3,7 @@
 import re
 
 from touchjudge.ledger import shell
-from touchjudge.ledger.failures import error_line
+from touchjudge.ledger.complaints import error_line
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.runners.invocations import PLUMBING, VIEWERS
 from touchjudge.ledger.secrets import WITHHELD
