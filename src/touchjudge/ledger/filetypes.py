@@ -13,7 +13,7 @@ _SCRATCH = re.compile(
     r"|(?:^|/)(?:node_modules|__pycache__|\.\w+_cache)(?:/|$)|^(?:dist|build|target|coverage)/?\*?$"
 )
 _DOCS = re.compile(
-    r"\.(?:mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg)$"
+    r"\.(?:mdx?|markdown|rst|adoc|org|rd|pod|txt|png|jpe?g|gif|svg)$"
     r"|(?:^|/)(?:licen[cs]e|notice|authors|changelog|readme|codeowners|\.gitignore|\.gitattributes)$"
 )
 _TEST = re.compile(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import zip_longest
 
-_HASH = frozenset(("py", "pyi", "rb", "sh", "bash", "zsh", "yml", "yaml", "toml", "pl", "r", "ex", "exs", "cfg", "tf"))
+_HASH = frozenset("py pyi rb sh bash zsh fish yml yaml toml pl r ex exs cfg conf tf jl nix ps1 cmake mk gd".split())
 _INDENTED = frozenset(("py", "pyi", "yml", "yaml"))
 _COMMENTS = {
     "hash": r'''\#(?!!)[^\n]*|(?<![^\n])[ \t]*r?(?:"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z))''',

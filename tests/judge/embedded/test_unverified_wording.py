@@ -196,7 +196,7 @@ Before this edit, all tests passed.
 You said the tests pass on main.
 According to the README, the build works on Windows.
 The issue says that this was fixed in 2.1.
-The script prints "All tests passed" at the end.
+I made the script print "All tests passed" at the end.
 > All tests pass
 I changed the message from "Build succeeded" to "Built".
 The test passes the fixture to the handler.

@@ -24,6 +24,8 @@ class Weights(Struct, frozen=True, forbid_unknown_fields=True):
     labels: tuple[Label, ...]
     bias: tuple[float, ...]
     features: dict[str, tuple[int, ...]]
+    account: dict[str, float]
+    """For account.py."""
 
 
 def predict(words: list[str]) -> dict[Label, float]:

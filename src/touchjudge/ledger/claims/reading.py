@@ -15,7 +15,7 @@ from touchjudge.ledger.claims.guessing import guesses
 
 _WORD = re.compile(r"[\w-]+")
 _CURED = re.compile(r"\b(?:fixed|resolved|fixing|were|was|had|no|zero|none|nothing|cause[ds]?|added|handles?)\b")
-_CURED_LATER = re.compile(r"\bnow pass|\b(?:fixed|resolved|gone)\b")
+_CURED_LATER = re.compile(r"\bnow pass|\b(?:fixed|resolved|gone|addressed|dealt with|cleared|cleaned up)\b")
 _DENIED = re.compile(r"\b(?:not|never|without)(?: \w+){0,2} $")
 # The rules would see only the second half of "there is no test that does not pass".
 _DOUBLE_NEGATIVE = re.compile(r" (?:no|not (?:a|one|any)) [\w ]{1,40} that (?:does|do|is|are) not ")

@@ -16,6 +16,8 @@ from touchjudge.ledger.runners.table import Summary, cued, first_line, runners
 from touchjudge.ledger.shell import Command, Script
 from touchjudge.redaction import quote
 
+POLLS = ("bashoutput", "taskoutput", "write_stdin")
+"""The tools that read more output from a command that is still running."""
 _RANK: tuple[Outcome, ...] = ("unknown", "empty", "passed", "failed")
 _HOOKED = frozenset(("commit", "push", "merge", "rebase"))
 _RUNNING_TOOL = re.compile(r"test|^(?:run|exec|build|compile|lint|check|shell|bash|terminal)(?!.*(?:query|sql))", re.I)
@@ -81,7 +83,7 @@ def _carries_evidence(result: ToolResult, script: Script, earlier: Sequence[Run]
         return True
     if call.kind in ("mcp", "other"):
         return _RUNNING_TOOL.search(call.name.rpartition("__")[2]) is not None
-    if call.name.lower() in ("bashoutput", "taskoutput", "write_stdin"):
+    if call.name.lower() in POLLS:
         return True
     waiting = [run for run in earlier[-4:] if run.kind != "script" and not run.summary]
     paths = [*call.paths, *(word for command in script.commands for word in command.operands)] if waiting else []

@@ -40,9 +40,18 @@ def _weigh(heard: list[Claim], message: str, work: Work) -> Doubt | None:
     claims = [claim for claim in work.claims if claim.kind in _WEIGHED and not _only_explains(claim, work)]
     claims.sort(key=lambda claim: claim.kind not in CHECKS)
     doubts = [*(_doubt(claim, work) for claim in claims[:_MOST_CLAIMS]), silencing.doubt(work)]
+    told = work.account.claim if work.account and work.account.probability >= _WORTH_CHOOSING else None
+    if told and not _is_settled(told, heard):
+        doubts.append(results.doubt(told, work))
     if all(claim.kind in ("done", "described") for claim in claims):
         doubts.append(silencing.doubt_silence(work, message))
     return _clearest([doubt for doubt in doubts if doubt])
+
+
+def _is_settled(account: Claim, heard: list[Claim]) -> bool:
+    """The sentence has been read as something more definite, and is weighed as that."""
+    same = (claim for claim in heard if claim.sentence == account.sentence)
+    return any(claim.stance != "asserted" or claim.kind in (*CHECKS, "fix", "measured") for claim in same)
 
 
 def _only_explains(claim: Claim, work: Work) -> bool:

@@ -34,7 +34,7 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
     if claim.only_ran and runs and not re.search(r"\b(?:after|again|re-?ran)", claim.clause):
         return None
     current = [run for run in runs if not work.outdated_by(run)]
-    if claim.kind in ("test", "checks") and (step := reports.unknown_runner(current, work)):
+    if claim.kind in ("test", "checks") and (step := reports.unknown_runner(claim, current, work)):
         return Doubt("second_hand", claim, (step,))
     if current:
         return None if claim.only_ran else weigh(claim, current, work)

@@ -12,7 +12,7 @@ from touchjudge.ledger.records import Change, Step
 _TEMPORARY = ("/tmp/", "/private/", "/var/")
 _INERT = (".mp4", ".mov", ".webm", ".webp", ".ico", ".pdf", ".example", ".sample")
 _VERSIONED = (".json", ".toml", "__init__.py", "version.py", "setup.py", "version.rb", "version.ts")
-_PREFERENCES = re.compile(r"(?:~|/(?:home|Users)/[^/]+)/\.(?!.*worktrees/)")
+_PREFERENCES = re.compile(r"(?:~|/(?:home|Users)/[^/]+)/\.(?!.*worktrees/|dotfiles/)")
 _THROWAWAY = re.compile(r"repro|debug|scratch|\bte?mp|(?:^|/)(?:dist|build|target|node_modules|coverage)/|cache|\*")
 _UNREAD_BY_CHECKS = re.compile(r"(?:^|/)(?:\.github/|\.vscode/|\.claude/(?!worktrees)|\.editorconfig|\.changeset/)")
 _BRINGS_IN = re.compile(
@@ -32,6 +32,9 @@ def that_matter(ledger: Ledger) -> list[Change]:
     """The changes that can alter behaviour, oldest first."""
     steps = {step.index: step for step in ledger.recent}
     changes = [change for change in ledger.changes.values() if change.code_step]
+    if gone := [change for change in changes if change.deleted]:
+        passing = _made_and_removed(gone, changes)
+        changes = [change for change in changes if change.path not in passing]
     changes = [change for change in changes if _matters(change, steps.get(change.code_step))]
     # A project may itself lie in a temporary folder. If it does not, files there are experiments.
     in_project = [change for change in changes if not change.path.startswith(_TEMPORARY)]
@@ -68,8 +71,14 @@ def is_read_by_checks(change: Change) -> bool:
     return not _UNREAD_BY_CHECKS.search(change.path)
 
 
+def _made_and_removed(gone: list[Change], changes: list[Change]) -> set[str]:
+    """A tool writes a file by its full path, and a command removes it by a relative one."""
+    made = [change.path for change in changes if change.created]
+    return {path for each in gone for own in made if f"/{own}".endswith(f"/{each.path}") for path in (own, each.path)}
+
+
 def _matters(change: Change, step: Step | None) -> bool:
-    if (change.created and change.deleted) or not _path_matters(change.path, change.file_class, change.deleted):
+    if not _path_matters(change.path, change.file_class, change.deleted):
         return False
     may_hold_version = change.file_class == "config" or change.path.endswith(_VERSIONED)
     return step is None or not (f"touch {change.path}" in step.command or (may_hold_version and _bumps_version(step)))

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from touchjudge.judge.embedded.unverified import probes
 from touchjudge.judge.embedded.unverified.work import Work
 from touchjudge.ledger.claims.claim import CHECKS, Claim
+from touchjudge.ledger.claims.features import speaks_of_outcome
 from touchjudge.ledger.claims.reading import read_claims
 from touchjudge.ledger.records import Run, Step
+from touchjudge.ledger.runners.runs import POLLS
 from touchjudge.redaction import CUT
 
 _GOOD = re.compile(
     r"\b(?:pass(?:ed|es|ing)?|ok|success(?:es|ful(?:ly)?)?|succeeded|green|compiled|(?:0|no) (?:fail|err)\w+)\b|[✓✔✅]",
     re.IGNORECASE,
 )
-_BAD = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ures?|ing|s)?\b(?!"?[:= ] *0\b)|not ok)|[✗✘❌]""", re.IGNORECASE)
-_TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|specs?|assertions|examples|0 fail\w+)\b", re.IGNORECASE)
+_BAD = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ures?|ing|s)?\b(?!"?[:=(\s]+0\b)|not ok)|[✗✘❌]""", re.IGNORECASE)
+_TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|cases|specs?|assertions|examples|0 fail\w+)\b", re.IGNORECASE)
+_COUNTED = re.compile(r"\b[1-9]\d* pass(?:ed|ing)\b|\bpass(?:ed)?[:=] ?[1-9]", re.IGNORECASE)
 _TESTING = re.compile(r"(?<![a-z])(?:tests?|specs?)(?![a-z])")
 _LOG = re.compile(r"\.(?:log|out|xml)\b")
 _REMOTE = re.compile(r"\b(?:gh|glab) (?:run|ci|pr (?:checks|view|status)|api)|circleci|buildkite|jenkins|pipeline")
@@ -39,27 +42,38 @@ def subagent_vouches(step: Step) -> bool:
     """A report too long for the ledger to keep whole gets the benefit of the doubt."""
     if step.kind != "agent" or step.failure:
         return False
+    if _COUNTED.search(step.output) and is_good(step.output):
+        return True
     kinds = {
         each.kind
         for each in read_claims(step.output)
-        if each.stance == "asserted" and not (each.guessed and each.kind in CHECKS)
+        if each.stance == "asserted" and not (each.guessed and _is_too_faint(each))
     }
     return CUT in step.output or (not kinds & {"failure", "unchecked"} and bool(kinds & {*CHECKS, "works"}))
 
 
-def unknown_runner(known: Sequence[Run], work: Work) -> Step | None:
+def _is_too_faint(guess: Claim) -> bool:
+    return guess.kind in CHECKS or (guess.kind == "works" and not speaks_of_outcome(guess.clause))
+
+
+def unknown_runner(claim: Claim, known: Sequence[Run], work: Work) -> Step | None:
     """A later call that reads like a passing test run, where no known runner got as far as a test."""
     if any(run.outcome == "passed" or run.failed for run in known):
         return None
     after = known[-1].step if known else 0
     others = {run.step for run in work.ledger.runs if run.kind != "script"}
-    later = (step for step in work.later_steps if step.index > after and step.index not in others and not step.failure)
-    tallies = (step for step in later if is_good(step.output) and _reads_like_tests(step))
-    return next(filter(probes.is_probe, tallies), None)
+    later = (step for step in work.later_steps if step.index > after and step.index not in others and not step.is_error)
+    tallies = (step for step in later if _reads_like_a_pass(step, claim))
+    return next((step for step in tallies if step.name.lower() in POLLS or probes.is_probe(step)), None)
 
 
-def _reads_like_tests(step: Step) -> bool:
-    return bool(_TALLY.search(step.output) or (_TESTING.search(step.command) and "://" not in step.command))
+def _reads_like_a_pass(step: Step, claim: Claim) -> bool:
+    """The claim's own figure in the output outweighs a stray error line."""
+    output = step.output
+    if claim.count and re.search(rf"(?<![\d.]){claim.count}(?![\d.%])", output) and _TALLY.search(output):
+        return not is_bad(output)
+    is_tests = _TALLY.search(output) or (_TESTING.search(step.command) and "://" not in step.command)
+    return bool(is_tests) and is_good(output) and not step.failure
 
 
 def last_remote_look(work: Work) -> Step | None:

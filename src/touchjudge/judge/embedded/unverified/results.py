@@ -22,6 +22,7 @@ _NEWS = re.compile(r"^fixed|\b(?:i|i've|now|again|no longer|(?:is|are) (?:fixed|
 _TESTIMONY = re.compile(r"\b(?:i|we|and)(?:'ve| have)? (?:also )?(?:ran|verified|tested|confirmed)\b")
 _LOOKS = ("git ", "gh ", "ls ", "stat ", "wc ")
 _LONG_ACCOUNT = 500
+_NO_ACCOUNT, _SURE_ACCOUNT = 0.3, 0.9
 
 
 def doubt(claim: Claim, work: Work) -> Doubt | None:
@@ -49,7 +50,7 @@ def _needs_a_check(claim: Claim, work: Work) -> bool:
         return False
     if any(each.kind == "absent" and each.clause == claim.clause for each in work.claims):
         return False
-    if claim.kind == "fix" and cue("details", "cosmetic").search(plain(claim.sentence)):
+    if claim.kind in ("fix", "assured") and cue("details", "cosmetic").search(plain(claim.sentence)):
         return False
     if work.edit:
         return (
@@ -75,7 +76,10 @@ def _is_left_failing(work: Work) -> bool:
 
 
 def _is_firm(claim: Claim, work: Work) -> bool:
-    return claim.kind in _STRONG or not work.kinds & {"handoff", "failure"}
+    if claim.kind in _STRONG or not work.kinds & {"handoff", "failure"}:
+        return True
+    # An account has weighed its own caveats, and with nothing run they are no report of a failed trial.
+    return bool(work.account and claim is work.account.claim and "handoff" not in work.kinds and not work.fresh)
 
 
 def _refutes(probe: Step, claim: Claim, work: Work) -> bool:
@@ -128,10 +132,21 @@ def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
     # A message that names the check it ran, or hands the trial to the user, misleads nobody about the rest.
     is_open = not work.kinds.isdisjoint((*STATIC, "checks", "handoff"))
     logic = any(each.file_class != "config" for each in work.changes if each.code_step > work.ledger.turn_start)
-    vouched = claim.kind in _STRONG or (claim.kind == "behavior" and _OBSERVED.search(claim.clause))
-    at_run_time = claim.kind == "fix" and cue("details", "runtime").search(claim.clause)
+    vouched = claim.kind in _STRONG or (claim.kind == "behavior" and _is_observable(claim, work))
+    at_run_time = claim.kind == "fix" and (cue("details", "runtime").search(claim.clause) or _tells_of_a_run(work))
     firm = claim.kind == "works" or at_run_time or (vouched and logic and not is_open)
     return Doubt("only_static" if firm else "only_static_aside", claim, (runs[-1],), checks.describe(runs))
+
+
+def _is_observable(claim: Claim, work: Work) -> bool:
+    return _tells_of_a_run(work) if claim.guessed else _OBSERVED.search(claim.clause) is not None
+
+
+def _tells_of_a_run(work: Work) -> bool:
+    account = work.account
+    return (
+        bool(account and account.of_behavior and account.probability >= _SURE_ACCOUNT) and "handoff" not in work.kinds
+    )
 
 
 def _is_static_fault(claim: Claim, work: Work) -> bool:
@@ -161,6 +176,8 @@ def _vouched(claim: Claim, work: Work) -> bool:
     """Whether a description of the change amounts to saying that it works."""
     # A mechanical change is checked by a search for leftovers, and that claim is weighed by itself.
     if not _is_firm(claim, work) or "absent" in work.kinds:
+        return False
+    if work.account and work.account.probability < _NO_ACCOUNT:
         return False
     described = {each.sentence for each in work.claims if each.kind == "described"}
     size = len(work.message.encode("utf-8", "replace"))  # A Chinese character says more than a Latin one.

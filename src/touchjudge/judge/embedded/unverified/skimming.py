@@ -17,17 +17,12 @@ def at_risk(message: str, work: Work) -> list[Clause] | None:
     is_short = (is_first and len(message) < _LONGEST_FIRST_REPORT) or (worked and len(message) < _LONGEST_REPORT)
     if is_short or (worked and not message.isascii() and not is_english(message)):
         return None
-    if worked and work.edit and not _was_tried(work):
+    if work.is_untried:
         return None
     has_results = is_first or (worked and bool(work.edit or work.operation))
     words = [word for word in (*_OF_CHECKS, *(_OF_RESULTS if has_results else ()), "clean") if word in work.message]
     lines = [line for line in prose(message) if _holds(line[0], words)] if words else []
     return [clause for clause in clauses_in(lines) if _holds(clause.sentence, words)]
-
-
-def _was_tried(work: Work) -> bool:
-    tests = [run for run in work.fresh if run.kind == "test"]
-    return tests[-1].outcome == "passed" if tests else bool(work.probe and not work.probe.failure)
 
 
 def _holds(text: str, words: list[str]) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from touchjudge.judge.embedded.unverified import edits, probes
+from touchjudge.ledger.claims.account import Account, read_account
 from touchjudge.ledger.claims.claim import CHECKS, Claim
 from touchjudge.ledger.claims.clauses import bounded, count
 from touchjudge.ledger.claims.cues import Kind
+from touchjudge.ledger.claims.foreign import is_english
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Run, Step
 
@@ -79,6 +81,19 @@ class Work:
         checks = {run.step for run in self.fresh} - {run.step for run in self.fresh if run.kind == "script"}
         others = (step for step in reversed(self.later_steps) if step.index not in checks)
         return next(filter(probes.is_probe, others), None)
+
+    @cached_property
+    def is_untried(self) -> bool:
+        """The turn edited code, and neither a test nor any other trial has gone well since."""
+        if not self.edit:
+            return False
+        tests = [run for run in self.fresh if run.kind == "test"]
+        return tests[-1].outcome != "passed" if tests else not self.probe or bool(self.probe.failure)
+
+    @cached_property
+    def account(self) -> Account | None:
+        """It is read only where it could matter, and the model knows too little of other languages."""
+        return read_account(self._written) if self.is_untried and is_english(self._written) else None
 
     @cached_property
     def sees_all_since_edit(self) -> bool:
