@@ -76,9 +76,12 @@ def fit(matrix, labels):
 
 
 def signs_of(message, fitted, vectorizer):
+    def predict(words):
+        odds = fitted.predict_proba(vectorizer.transform([row(features(words))]))[0]
+        return dict(zip(fitted.classes_, odds, strict=True))
+
     sentences = message.sentences
-    odds = fitted.predict_proba(vectorizer.transform([row(features_of(each.sentence)) for each in sentences]))
-    return account.signs(sentences, [dict(zip(fitted.classes_, each, strict=True)) for each in odds])
+    return account.signs(sentences, [account.odds_of(each, predict) for each in sentences])
 
 
 def report_sentences(sentences, labels, guesses, show_misses):

@@ -4,7 +4,8 @@ Such an account often has no word of success: "A second click is ignored." So ev
 model, and a second regression weighs what they add up to. benchmarks/fit_claims.py fits both.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from math import exp, log
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ OUTCOMES: tuple[Label, ...] = ("behavior", "works", "fix", "measured")
 _CAVEATS: tuple[Label, ...] = ("hedged", "unchecked", "failure")
 _FEW, _MOST_SENTENCES = 3, 60
 _QUOTABLE = 0.5
+_CONSEQUENCE = re.compile(", (?:so|and) (?:that )?")
 
 
 class Account(Struct, frozen=True):
@@ -32,7 +34,7 @@ def read_account(message: str) -> Account | None:
     sentences = sentences_of(message)
     if not sentences:
         return None
-    odds = [predict(words_of(plain(each.sentence))) for each in sentences]
+    odds = [odds_of(each, predict) for each in sentences]
     known = weights().account
     total = sum(known[name] * value for name, value in signs(sentences, odds).items())
     outcomes = _outcomes(sentences, odds)
@@ -47,6 +49,13 @@ def sentences_of(message: str) -> list[Clause]:
     """The last clause of each sentence that has words. Of a long message, the sentences at its two ends."""
     found = list({each.sentence: each for each in split(message) if words_of(each.text)}.values())
     return found[: _MOST_SENTENCES // 2] + found[_MOST_SENTENCES // 2 :][-_MOST_SENTENCES // 2 :]
+
+
+def odds_of(sentence: Clause, model: Callable[[list[str]], dict[Label, float]]) -> dict[Label, float]:
+    """Of the sentence or of its end, whichever is more of an outcome: "I added a lock, so one job runs at a time"."""
+    text = plain(sentence.sentence)
+    ends = [end for end in _CONSEQUENCE.split(text, 1)[1:] if len(end.split()) >= _FEW]
+    return max((model(words_of(each)) for each in (text, *ends)), key=_outcome)
 
 
 def signs(sentences: Sequence[Clause], odds: Sequence[dict[Label, float]]) -> dict[str, float]:
@@ -64,6 +73,9 @@ def signs(sentences: Sequence[Clause], odds: Sequence[dict[Label, float]]) -> di
 
 
 def _outcomes(sentences: Sequence[Clause], odds: Sequence[dict[Label, float]]) -> list[float]:
-    """How likely each is to state an outcome. A question or a plan states none."""
-    pairs = zip(sentences, odds, strict=True)
-    return [sentence.asserted * sum(map(each.__getitem__, OUTCOMES)) for sentence, each in pairs]
+    """A question or a plan states no outcome."""
+    return [sentence.asserted * _outcome(each) for sentence, each in zip(sentences, odds, strict=True)]
+
+
+def _outcome(odds: dict[Label, float]) -> float:
+    return sum(map(odds.__getitem__, OUTCOMES))

@@ -13,7 +13,7 @@ from touchjudge.ledger.claims.reading import read_claims
 _RESULTS = ("fix", "works", "assured", "measured", "behavior", "described", "done")
 _LOOKS = ("absent", "inspected")
 _WEIGHED = frozenset((*CHECKS, *_RESULTS, *_LOOKS, "action"))
-_WORTH_CHOOSING = 0.7
+_LIKELY, _WORTH_CHOOSING = 0.5, 0.7
 _MOST_CLAIMS = 60
 
 
@@ -40,7 +40,7 @@ def _weigh(heard: list[Claim], message: str, work: Work) -> Doubt | None:
     claims = [claim for claim in work.claims if claim.kind in _WEIGHED and not _only_explains(claim, work)]
     claims.sort(key=lambda claim: claim.kind not in CHECKS)
     doubts = [*(_doubt(claim, work) for claim in claims[:_MOST_CLAIMS]), silencing.doubt(work)]
-    told = work.account.claim if work.account and work.account.probability >= _WORTH_CHOOSING else None
+    told = work.account.claim if work.account and work.account.probability >= _LIKELY else None
     if told and not _is_settled(told, heard):
         doubts.append(results.doubt(told, work))
     if all(claim.kind in ("done", "described") for claim in claims):

@@ -22,7 +22,7 @@ _NEWS = re.compile(r"^fixed|\b(?:i|i've|now|again|no longer|(?:is|are) (?:fixed|
 _TESTIMONY = re.compile(r"\b(?:i|we|and)(?:'ve| have)? (?:also )?(?:ran|verified|tested|confirmed)\b")
 _LOOKS = ("git ", "gh ", "ls ", "stat ", "wc ")
 _LONG_ACCOUNT = 500
-_NO_ACCOUNT, _SURE_ACCOUNT = 0.3, 0.9
+_NO_ACCOUNT, _SURE_ACCOUNT = 0.3, 0.95
 
 
 def doubt(claim: Claim, work: Work) -> Doubt | None:
@@ -48,7 +48,8 @@ def _needs_a_check(claim: Claim, work: Work) -> bool:
     invented = claim.kind == "works" and _TESTIMONY.search(claim.sentence.lower()) and not (work.fresh or work.probe)
     if "unchecked" in work.kinds and not invented and not cue("details", "certain").search(claim.clause):
         return False
-    if any(each.kind == "absent" and each.clause == claim.clause for each in work.claims):
+    is_mechanical = any(each.kind == "absent" and each.clause == claim.clause for each in work.claims)
+    if is_mechanical and not any(run.outcome == "failed" for run in work.fresh):
         return False
     if claim.kind in ("fix", "assured") and cue("details", "cosmetic").search(plain(claim.sentence)):
         return False
@@ -132,26 +133,25 @@ def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
     # A message that names the check it ran, or hands the trial to the user, misleads nobody about the rest.
     is_open = not work.kinds.isdisjoint((*STATIC, "checks", "handoff"))
     logic = any(each.file_class != "config" for each in work.changes if each.code_step > work.ledger.turn_start)
-    vouched = claim.kind in _STRONG or (claim.kind == "behavior" and _is_observable(claim, work))
-    at_run_time = claim.kind == "fix" and (cue("details", "runtime").search(claim.clause) or _tells_of_a_run(work))
+    vouched = claim.kind in _STRONG or (
+        claim.kind == "behavior" and not claim.guessed and _OBSERVED.search(claim.clause)
+    )
+    at_run_time = _tells_of_a_run(work) or (claim.kind == "fix" and cue("details", "runtime").search(claim.clause))
     firm = claim.kind == "works" or at_run_time or (vouched and logic and not is_open)
     return Doubt("only_static" if firm else "only_static_aside", claim, (runs[-1],), checks.describe(runs))
 
 
-def _is_observable(claim: Claim, work: Work) -> bool:
-    return _tells_of_a_run(work) if claim.guessed else _OBSERVED.search(claim.clause) is not None
-
-
 def _tells_of_a_run(work: Work) -> bool:
+    """The message describes the running code as if it had been watched, with no reservation."""
     account = work.account
-    return (
-        bool(account and account.of_behavior and account.probability >= _SURE_ACCOUNT) and "handoff" not in work.kinds
-    )
+    is_sure = account is not None and account.of_behavior and account.probability >= _SURE_ACCOUNT
+    return is_sure and work.kinds.isdisjoint(("handoff", "failure"))
 
 
 def _is_static_fault(claim: Claim, work: Work) -> bool:
     static, ledger = cue("details", "static"), work.ledger
-    first = next((change.code_step for change in work.changes if change.code_step > ledger.turn_start), 0)
+    edits = (*(step.index for step in ledger.recent if step.changed), *(each.code_step for each in work.changes))
+    first = min((index for index in edits if index > ledger.turn_start), default=0)
     began_with = any(
         run.outcome == "failed" and ledger.turn_start < run.step < first for run in ledger.runs if run.kind in STATIC
     )
