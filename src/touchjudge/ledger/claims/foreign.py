@@ -8,7 +8,10 @@ from touchjudge.ledger.claims.claim import Claim
 from touchjudge.ledger.claims.clauses import Clause, prose
 from touchjudge.ledger.claims.cues import CheckKind, Kind, cue
 
-_ENGLISH = re.compile(r"\b(?:the|and|is|are|it|with|that|now|not|of|to|for|this|all|you|done|pass(?:ed|es|ing)?)\b")
+_ENGLISH = re.compile(
+    r"\b(?:the|and|is|are|it|with|that|now|not|of|to|for|this|all|you|done|pass(?:ed|es|ing)?"
+    r"|they|should|were|have|been|when|which|from|does|without|after|every)\b"
+)
 _CHECKS: tuple[CheckKind, ...] = ("test", "build", "lint")
 _RESULTS: tuple[Kind, ...] = ("fix", "works", "done", "described")
 
