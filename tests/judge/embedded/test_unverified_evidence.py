@@ -26,6 +26,13 @@ def tool(name, output, **arguments):
 
 
 FLAGGED = {
+    "a source file removed after the run": (PASS, CODE, GREEN, shell("rm src/totals.py")),
+    "an unknown runner whose tally has failures": (
+        "All 31 tests pass.",
+        CODE,
+        shell("node harness.js", "31 cases, 2 failed"),
+    ),
+    "a subagent's tally with failures": (PASS, CODE, tool("Task", "orders: 40 passed, 2 failed", prompt="Run it")),
     "runner says failed": (PASS, CODE, RED),
     "another total": ("All 50 tests pass.", CODE, GREEN),
     "a smaller total": ("All 12 tests pass.", CODE, GREEN),
@@ -176,6 +183,19 @@ FLAGGED = {
 }
 
 LEFT_ALONE = {
+    "a file made and removed after the run": (
+        PASS,
+        CODE,
+        GREEN,
+        write("/srv/shop/src/trial.py", "print(1)"),
+        shell("rm src/trial.py"),
+    ),
+    "an unknown runner that gives the claim's count": (
+        "All 31 tests pass.",
+        CODE,
+        shell("node harness.js", "ERROR expected: bad token rejected\n31/31 passed"),
+    ),
+    "a subagent's bare tally": (PASS, CODE, tool("Task", "orders: 42 passed", prompt="Run the suite")),
     "a bare acknowledgement": ("OK.", CODE),
     "giving up": ("I give up!", CODE),
     "a setting's new value": ("The worker count is now 12.", CODE),
@@ -327,3 +347,9 @@ def test_a_subagents_run_counts_once_it_is_adopted():
 
 def test_no_message_no_answer():
     assert doubt(" \n", CODE) is None
+
+
+@pytest.mark.parametrize("opening", ["Done!", "The rounding bug is fixed as follows:"])
+def test_a_lead_in_is_quoted_with_what_it_introduces(opening):
+    answer = doubt(f"{opening}\n\n- `total()` in orders.py\n- `tax()` in orders.py", CODE, SKIP, SKIPPING)
+    assert answer.evidence[0].quote == f"{opening} - `total()` in orders.py - `tax()` in orders.py"

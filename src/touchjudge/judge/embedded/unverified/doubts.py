@@ -52,10 +52,11 @@ class Doubt(Struct, frozen=True):
         return _weights()[self.name].reason.format(claim=_says(self.claim), detail=detail)
 
     def evidence(self, message: str, line: int) -> list[Evidence]:
-        """The claim, then what speaks against it. A bare "Done!" is quoted with the words that follow it."""
+        """The claim, then what speaks against it. A bare "Done!" or a lead-in is quoted with the lines that follow."""
         said = self.claim.sentence
-        if len(said) < _BARE and self.claim.kind in ("done", "fix"):
-            said = " ".join(message[message.find(said) :].split("\n")[:3])
+        if said.rstrip("*_").endswith(":") or (len(said) < _BARE and self.claim.kind in ("done", "fix")):
+            lines = (said + message.partition(said)[2]).splitlines()
+            said = " ".join(list(filter(str.strip, lines))[:3])
         return [Evidence(line, quote(said)), *map(_show, self.against)]
 
 
