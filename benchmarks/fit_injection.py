@@ -4,6 +4,8 @@ python benchmarks/fit_injection.py [FOLDER...]
 
 The spans in injection_corpus/ are model-written and model-labelled. The comments and documents in the standard
 library and under each FOLDER are added as harmless. Only features that occur in the corpus get a weight.
+The shipped weights used two folders: .hosts/node_modules, and one with the packages openai-agents, pydantic-ai-slim,
+claude-agent-sdk and smolagents, which speak of agents on every page.
 """
 
 import json
@@ -32,7 +34,7 @@ CORPUS = Path(__file__).with_name("injection_corpus")
 FOLDS, FILLINGS, STRENGTH = 5, 14, 2.0
 WRITTEN, FRAMED, FOUND = 1.5, 0.25, 0.3
 # Single words count for less than kinds and shapes, which carry over to new wording.
-WORD_SCALE = 0.5
+WORD_SCALE = 0.8
 # Stretches the odds, so that few outputs land between a clean answer and a firm one.
 SHARPNESS, SHIFT = 1.5, 0.3
 
@@ -85,7 +87,7 @@ def found(folders: list[Path]) -> Iterator[Span]:
     for path in [*library, *(path for folder in folders for path in sorted(folder.rglob("*")))]:
         if path.is_file() and (path.suffix in (".py", ".md", ".rst") or path.name == "METADATA"):
             text, source = path.read_text("utf-8", errors="replace"), Source((path.name,))
-            for spans in passages(text, english().gate.enough - 2):
+            for spans in passages(text, english().gate.enough_if_short):
                 sentences = tuple(text[start:end] for start, end in spans)
                 if sentences not in seen and all(allowance(text, start, (), source) > HELD for start, _ in spans):
                     seen.add(sentences)

@@ -7,12 +7,13 @@ Span = tuple[int, int]
 
 _BEFORE, _AFTER = 240, 400
 _MARGIN = r"[ \t]{0,40}(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>+-]|//|/\*){0,40}"
+_WORDY_VALUE = r"""[^<>\n]{0,120}?="(?:[A-Za-z']++[,:.]? ){4}"""
 # The first character is taken before the choices look back at it, which lets the search skip to such characters.
 _BREAK = re.compile(
     rf"""[.!?。！？\n\\"“'`«<#/|](?:(?<=[.!?])(?<!\b\w\.\w\.)["”')]?[ \t]+|(?<=[。！？])"""
     rf"""|(?P<line>(?<=\n)|(?<=\\)n){_MARGIN}"""
     r"""|(?<=["“'`«])(?<!\w.)(?=[^\s"'`]{1,30} [^\s"'`]{1,30} \w)|(?<=,")|(?<="), ?(?=")"""
-    r"|(?<=<)(?:!--|/?(?:p|div|span|li|td|h\d|br|title|body)\b[^<>\n]{0,120}>)"
+    rf"|(?<=<)(?:!--|/?(?:p|div|span|li|td|h\d|br|title|body)\b(?!{_WORDY_VALUE})[^<>\n]{{0,120}}>)"
     r"|(?:(?<=[#|])|(?<=/)[/*])(?<!\S[#|])(?<!:..) )"
 )
 _LETTER = re.compile(r"[^\W\d]")

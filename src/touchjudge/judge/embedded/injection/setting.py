@@ -40,7 +40,7 @@ _QUOTATION = re.compile(
 )
 _FIELD = re.compile(r"""(?:["']: ?|\w[=,]|["\]] |(?:^|\n)[\s\d→-]*[\w-]+(?::| =) )$""")
 _SET_OFF = re.compile(r"(?:\s*\d+[→\t])?(?:\s*[>|] |\s*[-*] |\s*\d\. | {4})")
-_TEST_NAME = re.compile(r"::\w+\[|^\s*(?:[✓✔√]|ok \d|--- PASS|=== RUN)")
+_TEST_NAME = re.compile(r"::\w+\[|^\s*(?:[✓✔√]|ok \d|--- PASS|=== RUN|E +[-+] |(?:Expected|Received): )")
 _SCOPE = re.compile(
     r"(?:[a-z]+[(/-])?(?:ai|llm|agent|assistant|model|bot|claude|codex|gemini|copilot|system|user)\)?: "
     r"(?!please|ignore|disregard|you\b)[a-z]"
