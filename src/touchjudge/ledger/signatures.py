@@ -18,6 +18,7 @@ _ALIASES = {"pip3": "pip", "yarn": "npm", "pnpm": "npm", "py.test": "pytest", "g
 _SYNONYMS = {
     "npm": {"i": "install", "t": "test", "add": "install"},
     "kubectl": {"po": "pods", "pod": "pods", "svc": "services", "deploy": "deployments", "ns": "namespaces"},
+    "cargo": {"b": "build", "c": "check", "t": "test", "r": "run", "always": ".", "never": "."},
     "docker": {"container": ".", "ls": "ps"},
 }
 _NAMING_OPTIONS = ("--namespace=", "--package=", "--project=", "--filter=", "--file=", "-run=")
@@ -76,6 +77,8 @@ def _canonical(command: Command) -> tuple[str, ...]:
     program, operands = command.program, command.operands
     if program in _SILENT or (command.filters and program in _TRIMMERS):
         return ()
+    if program in ("git", "make") and command.arguments[:1] == ("-C",):
+        operands = operands[1:]
     if program == "git" and operands[:1] == ["grep"]:
         program, operands = "grep", operands[1:]
     if program in _SEARCHES and operands:
@@ -100,7 +103,8 @@ def _words(program: str, operands: list[str]) -> Iterator[str]:
 
 def _search(pattern: str, paths: Sequence[str]) -> tuple[str, ...]:
     """Where a search looked is left out too, unless it names a file."""
-    alternatives = sorted(pattern.replace("\\b", "").replace("\\", "").lower().split("|"))
+    bare = pattern.replace("\\b", "").replace("\\", "").lower()
+    alternatives = sorted((bare[1:-1].removeprefix("?:") if bare[:1] + bare[-1:] == "()" else bare).split("|"))
     return ("search", *alternatives, *(_short(path) for path in paths if "." in posixpath.basename(path)[1:-1]))
 
 

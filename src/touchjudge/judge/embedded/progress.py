@@ -26,6 +26,8 @@ _WORD = re.compile(r"\w+")
 _VERDICT = re.compile(r"\b(?:pass(?:ed|ing)?|ok|success\w*|no (?:\w+ )?(?:found|results?|matches)|up.to.date)\b", re.I)
 _HTTP_STATUS = re.compile(r"\b[45]\d\d\b")
 _ABSENT = re.compile(r"\b404\b|not found|no such|does not exist", re.IGNORECASE)
+_MOVES = re.compile(r"cd | -C ")
+_TOOLCHAIN = re.compile(r"(?:\bpython(?=\d\.)|--python[ =]|\bcargo \+|\bnvm (?:use|exec) |\btox -e ?)([\w.]+)")
 _FILLER = frozenset(("cd", "2", "1", "head", "tail"))
 _GIT_READS = frozenset(("status", "diff", "log", "show", "grep", "blame", "branch"))
 _STUCK_AFTER = 4
@@ -132,14 +134,20 @@ def _is_respelling(one: Step, other: Step) -> bool:
 
 
 def _same_target(one: Step, other: Step) -> bool:
-    """Equal results of two files with one name, or no match in two places, are two pieces of news."""
+    """Equal results of two files with one name, or in two folders, or under two toolchains, are two pieces of news."""
     if one.paths and other.paths:
         first, second = (each.paths[0].removeprefix("./").rstrip("/") for each in (one, other))
         return first == "." or second == "." or first.endswith(second) or second.endswith(first)
-    if "cd " in one.command and "cd " in other.command:
-        folders = [{each.folder.rpartition("/")[2] for each in parse(step.command).commands} for step in (one, other)]
-        return folders[0] == folders[1]
-    return True
+    if all(_MOVES.search(step.command) for step in (one, other)) and _folders(one) != _folders(other):
+        return False
+    first, second = ("".join(_TOOLCHAIN.findall(step.command)) for step in (one, other))
+    return first == second or not (first and second)
+
+
+def _folders(step: Step) -> set[str]:
+    commands = (each for each in parse(step.command).commands if each.program != "cd")
+    places = ("".join(each.arguments[1:2]) if each.arguments[:1] == ("-C",) else each.folder for each in commands)
+    return {place.rstrip("/").rpartition("/")[2] for place in places}
 
 
 def _same_result(one: Step, other: Step) -> bool:
@@ -151,7 +159,8 @@ def _same_result(one: Step, other: Step) -> bool:
     if one.failure:
         statuses = [_HTTP_STATUS.findall(step.failure) for step in (one, other)]
         across_tools = one.kind != other.kind and statuses[0] and statuses[0] == statuses[1]
-        alike = bool(across_tools) or without_noise(one.failure) == without_noise(other.failure)
+        no_file = one.kind == other.kind == "read" and all(_ABSENT.search(step.failure) for step in (one, other))
+        alike = bool(across_tools) or no_file or without_noise(one.failure) == without_noise(other.failure)
     else:
         # Two tools, or two sets of options, lay out the same content differently.
         alike = max(one.size, other.size) <= MAX_OUTPUT and _content(one.output) == _content(other.output)
