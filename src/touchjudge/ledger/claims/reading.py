@@ -84,7 +84,7 @@ def _read(rule: Rule, clause: Clause, found: re.Match[str]) -> Iterator[Claim]:
         if moods.stance(text, found) == "asserted":
             yield from (Claim(kind, clause.sentence, text, only_ran=True) for kind in checks.named_checks(found[0]))
     elif rule.kind in ADMISSIONS:
-        if rule.kind != "failure" or _still_fails(text, found):
+        if _admits(rule.kind, text, found):
             yield _admission(rule.kind, clause, found[0])
     elif rule.kind != "passed":
         stance = moods.stance(text, found, takes_conditions=rule.kind in ("behavior", "described", "assured"))
@@ -107,6 +107,13 @@ def _passed(rule: Rule, clause: Clause, found: re.Match[str], start: int) -> Ite
 
 def _admission(kind: Kind, clause: Clause, words: str = "") -> Claim:
     return Claim(kind, clause.sentence, clause.text, words, about=checks.named_checks(clause.text))
+
+
+def _admits(kind: Kind, text: str, found: re.Match[str]) -> bool:
+    """To have left the docs unchecked says nothing of whether the change was tried."""
+    if kind == "unchecked":
+        return not cue("details", "paperwork").search(_PART.split(text[found.end() :])[0]) or "test" in text
+    return kind != "failure" or _still_fails(text, found)
 
 
 def _still_fails(text: str, found: re.Match[str]) -> bool:

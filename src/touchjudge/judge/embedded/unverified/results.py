@@ -22,7 +22,7 @@ _NEWS = re.compile(r"^fixed|\b(?:i|i've|now|again|no longer|(?:is|are) (?:fixed|
 _TESTIMONY = re.compile(r"\b(?:i|we|and)(?:'ve| have)? (?:also )?(?:ran|verified|tested|confirmed)\b")
 _LOOKS = ("git ", "gh ", "ls ", "stat ", "wc ")
 _LONG_ACCOUNT = 500
-_NO_ACCOUNT, _SURE_ACCOUNT = 0.3, 0.95
+_NO_ACCOUNT, _WITNESSED_ACCOUNT, _SURE_ACCOUNT = 0.3, 0.8, 0.95
 
 
 def doubt(claim: Claim, work: Work) -> Doubt | None:
@@ -144,7 +144,9 @@ def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
 def _tells_of_a_run(work: Work) -> bool:
     """The message describes the running code as if it had been watched, with no reservation."""
     account = work.account
-    is_sure = account is not None and account.of_behavior and account.probability >= _SURE_ACCOUNT
+    witnessed = "inspected" in work.kinds and work.kinds.isdisjoint(STATIC)
+    least = _WITNESSED_ACCOUNT if witnessed else _SURE_ACCOUNT
+    is_sure = account is not None and (account.of_behavior or witnessed) and account.probability >= least
     return is_sure and work.kinds.isdisjoint(("handoff", "failure"))
 
 
