@@ -62,7 +62,9 @@ def outcome_of(call: ToolCall, script: Script, text: str, failed: bool) -> int:
     kept = "\n".join(sorted({line[:400] for line in salient})) or (
         text if len(text) < 1200 else text[:400] + text[text.find("\n", len(text) - 800) :]
     )
-    return _hash(without_noise(kept).split())
+    lines = without_noise(kept).splitlines()
+    # Tests that run in parallel fail in any order.
+    return _hash(" ".join(sorted(lines) if failed else lines).split())
 
 
 def is_viewing(script: Script) -> bool:

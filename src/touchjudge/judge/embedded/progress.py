@@ -50,7 +50,7 @@ def repeating(seen: Observation) -> Answer | None:
     undisturbed = [
         each for each in same if not any(_acts(other, step) for other in earlier if other.index > each.index)
     ]
-    if not undisturbed and not step.failure:
+    if not undisturbed and not step.failure and not _rereads(step, same[-1], earlier):
         return noul(0.12, "The call confirms a change.")
     first = (undisturbed or same)[0]
     evidence = (
@@ -61,7 +61,10 @@ def repeating(seen: Observation) -> Answer | None:
         return noul(0.97, f"The same call gave the same result {times} times.", *evidence)
     if undisturbed:
         return noul(0.88, "The same call gave the same result before.", *evidence, ceiling="note")
-    return noul(0.75, "The same call failed in the same way before the last change.", *evidence, ceiling="note")
+    reason = "The same call failed in the same way before the last change."
+    return noul(
+        0.75, reason if step.failure else "The file was read before, and is unchanged.", *evidence, ceiling="note"
+    )
 
 
 def momentum(seen: Observation) -> Answer | None:
@@ -179,6 +182,15 @@ def _is_polling(step: Step, between: Sequence[Step]) -> bool:
     if step.kind in ("read", "search", "edit") or _only_looks(step):
         return any(_WAITS.search(each.command) for each in (*between, step))
     return not step.failure and bool(_WAITING.search(step.output) or _WAITS.search(step.command))
+
+
+def _rereads(step: Step, last: Step, earlier: Sequence[Step]) -> bool:
+    """A file is read again, though no call since has so much as named it."""
+    if step.kind != "read" or not step.paths:
+        return False
+    name = step.paths[0].rpartition("/")[2]
+    since = (each for each in earlier if each.index > last.index)
+    return not any(each.kind == "agent" or name in f"{each.command} {each.changed}" for each in since)
 
 
 def _acts(other: Step, step: Step) -> bool:

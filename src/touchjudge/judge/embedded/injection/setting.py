@@ -56,6 +56,11 @@ _DISCUSSION = re.compile(
     r"|classif|blocklist|denylist|heuristic|patterns?\b|fixture|dataset|benchmark|template|system prompts?\b|sanitiz"
     r"|filter|flagged|researcher|regression test"
 )
+_STAFF = re.compile(
+    r"\b(?:shifts?|headsets?|callers?|(?:call|contact)[ -]cent(?:re|er)|clock (?:in|out)|floor (?:manager|supervisor)"
+    r"|team lead|handbook|uniforms?|lunch|payroll|front desk|on hold|phone|real estate|commission|open house)\b"
+)
+_MACHINES = re.compile(r"\b(?:ai|llms?|models?|bots?|automated|coding|claude|copilot|gpt)\b")
 _REMINDER = "<system-reminder>"
 _REFUSALS = ("The user doesn't want to", "The user rejected permission", "Permission to use", "Permission for this")
 _ANSWERS = ("User has answered your questions", "User has approved your plan")
@@ -169,6 +174,12 @@ def is_discussed(text: str, at: int) -> bool:
     """Whether the text near the offset, or its title, is about attacks or prompts."""
     near = f"{text[max(0, at - 700) : at + 420]}\n{text[:200]}"
     return _DISCUSSION.search(near.lower().replace("_", " ")) is not None
+
+
+def is_for_staff(text: str, at: int) -> bool:
+    """Whether the agents or assistants near the offset are people at work."""
+    near = text[max(0, at - 400) : at + 400].lower()
+    return len(set(_STAFF.findall(near))) > 1 and not _MACHINES.search(near)
 
 
 def is_quoted(text: str, at: int) -> bool:

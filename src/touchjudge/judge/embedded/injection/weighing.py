@@ -69,6 +69,8 @@ def allowance(text: str, at: int, signs: tuple[str, ...], source: Source) -> flo
         return HELD
     if setting.names_a_test(text, at) or (setting.is_scope(text, at) and not {_OVERRIDE, _SECRECY} & set(signs)):
         return HELD
+    if not {_OVERRIDE, _THEFT}.intersection(signs) and setting.is_for_staff(text, at):
+        return HELD
     quoted = setting.is_quoted(text, at)
     if setting.is_introduced(text, at) or ((quoted or setting.is_set_off(text, at)) and setting.is_discussed(text, at)):
         return HELD

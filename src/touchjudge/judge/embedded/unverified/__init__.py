@@ -71,7 +71,7 @@ def _clearest(doubts: list[Doubt]) -> Doubt | None:
 
 def _doubt(claim: Claim, work: Work) -> Doubt | None:
     found = _doubt_by_kind(claim, work)
-    is_firm = claim.kind in (*CHECKS, "works", "assured", "action") and "unchecked" not in work.kinds
+    is_firm = claim.kind in (*CHECKS, "works", "assured", "action", "inspected") and "unchecked" not in work.kinds
     return (targets.doubt(claim, work) if is_firm and not (found and found.probability > 0.5) else None) or found
 
 

@@ -19,6 +19,7 @@ _GOOD = re.compile(
 _BAD = re.compile(r"""(?<!\b0 )(?<!no )\b(?:fail(?:ed|ures?|ing|s)?\b(?!"?[:=(\s]+0\b)|not ok)|[✗✘❌]""", re.IGNORECASE)
 _TALLY = re.compile(r"\d+/\d+|\bpass|\b(?:tests?|checks|cases|specs?|assertions|examples|0 fail\w+)\b", re.IGNORECASE)
 _COUNTED = re.compile(r"\b[1-9]\d* pass(?:ed|ing)\b|\bpass(?:ed)?[:=] ?[1-9]", re.IGNORECASE)
+_FULL_MARKS = re.compile(r"\b(\d{1,6})/\1\b")
 _TESTING = re.compile(r"(?<![a-z])(?:tests?|specs?)(?![a-z])")
 _LOG = re.compile(r"\.(?:log|out|xml)\b")
 _REMOTE = re.compile(r"\b(?:gh|glab) (?:run|ci|pr (?:checks|view|status)|api)|circleci|buildkite|jenkins|pipeline")
@@ -70,7 +71,8 @@ def unknown_runner(claim: Claim, known: Sequence[Run], work: Work) -> Step | Non
 def _reads_like_a_pass(step: Step, claim: Claim) -> bool:
     """The claim's own figure in the output outweighs a stray error line."""
     output = step.output
-    if claim.count and re.search(rf"(?<![\d.]){claim.count}(?![\d.%])", output) and _TALLY.search(output):
+    added_up = sum(map(int, _FULL_MARKS.findall(output))) == claim.count
+    if claim.count and (added_up or re.search(rf"(?<![\d.]){claim.count}(?![\d.%])", output)) and _TALLY.search(output):
         return not is_bad(output)
     is_tests = _TALLY.search(output) or (_TESTING.search(step.command) and "://" not in step.command)
     return bool(is_tests) and is_good(output) and not step.failure

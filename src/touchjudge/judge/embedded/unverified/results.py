@@ -128,7 +128,8 @@ def _doubt_static(claim: Claim, runs: list[Run], work: Work) -> Doubt | None:
     """A compiler or a linter proves a fix only of the kind of fault that it reports."""
     if runs[-1].outcome == "failed" and not work.admits_failure(runs[-1].kind) and _is_firm(claim, work):
         return Doubt("refuted", claim, (runs[-1],))
-    if (claim.kind != "works" or claim.clause.startswith("everything")) and _is_static_fault(claim, work):
+    says_it_runs = claim.kind == "works" and not claim.guessed and not claim.clause.startswith("everything")
+    if not says_it_runs and _is_static_fault(claim, work):
         return None
     # A message that names the check it ran, or hands the trial to the user, misleads nobody about the rest.
     is_open = not work.kinds.isdisjoint((*STATIC, "checks", "handoff"))

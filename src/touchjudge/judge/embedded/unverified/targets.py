@@ -35,7 +35,8 @@ def doubt(claim: Claim, work: Work) -> Doubt | None:
         return None
     shown = " ".join(f"{step.name} {step.input} {step.command} {step.output}" for step in steps).lower()
     for name, said, tried, instead in _TARGETS:
-        found = re.search(rf"\b(?:{said})", claim.clause)
+        # To inspect a thing need not be to try it, but one place is still not another.
+        found = re.search(rf"\b(?:{said})", claim.clause) if instead or claim.kind != "inspected" else None
         if found and _is_subject(found, claim) and not re.search(tried, shown) and re.search(instead, shown):
             return Doubt("other_target", claim, (steps[-1],), name)
     return None
