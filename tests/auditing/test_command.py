@@ -41,6 +41,18 @@ def test_a_transcript_on_stdin(cli, home):
     assert [json.loads(done.stdout)[key] for key in ("path", "tool_calls")] == ["-", 2]
 
 
+def test_a_pipe_by_name(cli):
+    done = cli("audit", "/dev/stdin", "--json", input=save("s.jsonl", claims_a_pass()).read_text())
+    assert [json.loads(done.stdout)[key] for key in ("path", "tool_calls")] == ["/dev/stdin", 2]
+
+
+def test_a_device_is_refused_and_stops_nothing(cli):
+    done = cli("audit", "/dev/zero", save("s.jsonl", claims_a_pass()))
+    assert done.returncode == 2
+    assert "/dev/zero: a device" in done.stderr
+    assert "1 session, 2 tool calls" in done.stdout
+
+
 def test_bad_files_are_named_and_stop_nothing(cli):
     save("logs/s.jsonl", claims_a_pass())
     Path("logs/junk.jsonl").write_bytes(b"\0\1\2")

@@ -113,8 +113,9 @@ def test_a_line_over_the_limit_is_skipped():
         (b'{\n"info": {"id": "s"},\n"messages": [', "cut"),
         (b"[" * 100_000, "nested too deeply"),
         (json.dumps(user("Go")).encode("utf-16"), "UTF-16"),
+        ("\r".join([json.dumps(user("Go"))] * 2).encode(), "bare CR"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_no_transcript_is_named_with_the_cause(content, cause):
     Path("file").write_bytes(content)

@@ -49,6 +49,8 @@ def files_under(folder: Path, problems: list[str]) -> Iterator[Path]:
 def sources_in(path: Path) -> list[Source]:
     """The file itself, or each session of a database."""
     try:
+        if path.is_char_device():
+            raise InputError(f"{path}: a device, not a file. To read standard input, give -")
         if stored := database.locate(path):
             return [source for source in sources_in(stored[0]) if source.name == str(path)] or [_source(path, 0)]
         if database.is_database(path):

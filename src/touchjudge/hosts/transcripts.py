@@ -130,8 +130,10 @@ def _whole(path: Path) -> Any:
         if path.stat().st_size > MAX_RECORD_BYTES:
             limit = f"{MAX_RECORD_BYTES >> 20} MiB"
             raise NoTranscriptError(f"{path}: no known JSON Lines, and over the limit of {limit} for one document")
-        document = decode(file.read())
+        document = decode(data := file.read())
     if document is None:
+        if b"}\r{" in data:
+            raise NoTranscriptError(f"{path}: lines end in a bare CR. Save it with LF or CRLF.")
         raise NoTranscriptError(f"{path}: not a transcript: unknown records, or JSON that is cut or nested too deeply")
     return document
 
