@@ -44,6 +44,24 @@ def test_a_refused_value_is_named_with_its_cause(configure, project, text, cause
     assert cause in problem
 
 
+@pytest.mark.parametrize(
+    ("expression", "accepted"),
+    [
+        ("a{100000000}", False),
+        ("((a{1000}){1000}){1000}", False),
+        (r"([)]\){200,}){200}", False),
+        ("a{0,100000000}", True),
+        (r"\d{4}-" * 20, True),
+        (r"[{]{2}\{99999999}", True),
+    ],
+)
+def test_a_pattern_whose_repeats_would_fill_the_memory_is_refused(configure, project, expression, accepted):
+    configure(tomlkit.dumps({"style": {"patterns": [{"id": "a", "fix": "b", "regex": expression}]}}))
+    config = load(project, os.environ)
+    assert bool(config.style.patterns) == accepted
+    assert ["repeats written out" in problem for problem in config.problems] == ([] if accepted else [True])
+
+
 def test_a_folder_in_place_of_a_file_is_named(project):
     (project / ".touchjudge.toml").mkdir()
     assert "a folder, not a file" in load(project, os.environ).problems[0]

@@ -1,3 +1,4 @@
+import re
 from pathlib import PurePath
 from typing import Annotated, Literal
 
@@ -6,6 +7,24 @@ from msgspec import Meta
 from touchjudge.config.tables import Mode, Table
 
 LINTERS = ("ruff", "oxlint")
+MAX_UNROLLED = 10_000
+_PIECE = r"(?s)\{(\d+)(?:,\d*)?\}|\\.|\[\^?.(?:\\.|[^\]\\])*\]|."
+
+
+def _unrolled_size(expression: str) -> int:
+    """About how many pieces `regex` compiles. It writes out every repeat that a count such as `{3}` demands."""
+    groups = [[0]]
+    for piece in re.finditer(_PIECE, expression):
+        if piece[1]:
+            groups[-1][-1] *= max(1, int(piece[1]))
+        elif piece[0] == "(":
+            groups.append([1])
+        elif piece[0] == ")" and len(groups) > 1:
+            closed = groups.pop()
+            groups[-1].append(sum(closed))
+        else:
+            groups[-1].append(1)
+    return sum(map(sum, groups))
 
 
 class OwnPattern(Table, frozen=True):
@@ -18,6 +37,8 @@ class OwnPattern(Table, frozen=True):
     def __post_init__(self) -> None:
         import regex
 
+        if _unrolled_size(self.regex) > MAX_UNROLLED:
+            raise ValueError(f"the regex of `{self.id}` has over {MAX_UNROLLED:,} pieces with its repeats written out")
         try:
             regex.compile(self.regex)
         except Exception as error:  # Flags that clash raise KeyError, and deep nesting RecursionError.
