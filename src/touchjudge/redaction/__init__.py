@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from touchjudge.redaction.assignments import Span, is_secret_value, names_secret
+from touchjudge.redaction.files import DIFF_CUE, is_secret_file, secret_hunks
 from touchjudge.redaction.shapes import LONGEST_SECRET, LOOKAHEAD, find_secrets, own_keys, remember
 from touchjudge.text import printable, strip_escapes
 
@@ -17,21 +18,10 @@ _MAX_ITEMS = 50
 _SHORT = 200
 _LONG_WORD = re.compile(r"\S{6,}")
 _UNLIKE_A_WORD = re.compile(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]|[A-Z]{6}")
-_SECRET_FILE = re.compile(
-    r"(?:^|[/\\:])(?:\.env(?!.*[._-](?:example|sample|template)$)(?:rc|[._*-][\w.*-]*)?|[^/\\]+\.(?:pem|key|p12|pfx)"
-    r"|(?!(?:process|import\.meta|example|sample|template|self|this|os)\.env$)[\w-]+\.env"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|\.ssh/(?:id_[\w*-]*|identity|\*)|[._]netrc|\.pgpass|\.npmrc|\.pypirc"
-    r"|(?:\.git-|\.)?credentials(?:\.json|\.toml)?)$",
-    re.IGNORECASE,
-)
 
 
 def redact(text: str) -> str:
     return _masked(text, 0, len(text))
-
-
-def is_secret_file(path: str) -> bool:
-    return _ends_as_secret_file(path[-300:])
 
 
 def excerpt(text: str, limit: int, keep: Span | None = None) -> str:
@@ -89,11 +79,6 @@ def masked_as_in(source: str, quoted: str) -> str:
     return _LONG_WORD.sub(in_place, quoted)
 
 
-@lru_cache(maxsize=1024)
-def _ends_as_secret_file(end: str) -> bool:
-    return _SECRET_FILE.search(end) is not None
-
-
 @lru_cache(maxsize=4096)
 def _short(text: str, keys: frozenset[str]) -> str:
     """Argument names and paths come again and again. A newly remembered key makes for new entries."""
@@ -124,11 +109,13 @@ def _part(text: str, start: int, end: int) -> str:
 
 
 def _safe_start(text: str, start: int) -> int:
-    """A place before `start` that is inside no secret: the start of an earlier line, or of a key block."""
+    """A place before `start` that is inside no secret: the start of an earlier line, a key block or a diff."""
     if start <= 0:
         return 0
     floor = max(0, start - LONGEST_SECRET)
     line = max(floor, text.rfind("\n", floor, max(floor, start - LOOKAHEAD // 2)))
+    if (diff := text.rfind(DIFF_CUE, floor, start)) >= 0 and secret_hunks(text, diff):
+        line = min(line, max(floor, text.rfind("\n", floor, diff)))
     begin = text.rfind("-----BEGIN", floor, line)
     return begin if begin >= 0 and text.find("-----END", begin, line) < 0 else line
 

@@ -6,27 +6,44 @@ from functools import lru_cache
 
 Span = tuple[int, int]
 
-NAME_CUES = ("secret", "token", "pass", "credential", "key", "_pwd", "_auth")
+NAME_CUES = ("secret", "token", "pass", "credential", "key", "pwd", "_auth")
 _SHORTEST = 4
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 
 _SECRET_NAME = re.compile(
-    r"(?i:secret|token(?!i[sz])|passw(?:or)?d|passphrase|credential|(?:api|private|access)[_ .-]?key)"
-    r"|[A-Z0-9]_(?:KEY|PASS|PWD)$|^_auth$"
+    r"(?i:secret(?!ar)|token(?!i[sz])|passw(?:or)?d|passphrase|credential|[a-z0-9][_.-](?:pass|pwd)$"
+    r"|(?:api|private|access|account|signing|encryption|master|subscription)[_ .-]?key)"
+    r"|[A-Z0-9]_KEY$|[a-z](?:Pass|Pwd)$|^(?:_auth|Pwd|-storepass|-keypass)$"
 )
+# A key of a table or a cache, and a pass of a test or a compiler.
+_PLAIN_NAME = re.compile(
+    r"(?i)(?:^|[_.-])(?:(?:sort|primary|foreign|partition|cache|public|range|routing|lookup|group|row)_key"
+    r"|(?:first|second|last|next|one|two|single|multi|render|all|tests?|checks?|num|should|must|will|to|by)[_.-]?pass)$"
+)
+# Words after which a name and its value stand apart: `ENV NAME value`, `aws configure set name value`.
+_SETS = re.compile(r"(?:\b(?:ENV|setenv|setx|set(?: -\w{1,4})?)[ \t]+|\bset \S{1,60}[.:])\Z")
 _ASSIGNS = re.compile(
     r"""([\w.-]{0,60}+)(?:
         (?:\\{0,3}["'])?[\]*`]{0,2}[ \t]{0,40}
         (?::[ ]?&?[A-Za-z]{3,12}(?:\[\w{1,12}\]|[ ]\|[ ]None)?[ ](?==[ ]))?  # a type annotation
         (?P<sign>:=|=>|\?=|=(?!=)|:(?!:|\d{1,6}[:)]))(?:\*\*[ ])?[ \t]{0,40}(?:[\[(]?\s{0,40}(?=\\{0,3}["']))?
       | (?:\\?["'])?[,\s]\s{0,40}(?:\\?["'])?[Vv]alue(?:\\?["'])?[:=][ ]?  # a name and a value, as two fields
+      | \\?["'],[ ]{0,4}(?P<default>(?:default(?:_value)?=)?)(?=\\?["'])  # getenv("NAME", "value")
+      | (?:["'][\])])?[ ](?:\|\||\?\?|\?:|or)[ ](?=["'])  # env.NAME || "value"
       | (?P<tag>>)(?=[^\s<]{4,280}</)
-      | (?P<flag>[ ])(?!-)
+      | (?P<flag>[ \t]{1,8}+)(?!-)
     )""",
     re.VERBOSE,
 )
 _QUOTE = re.compile(r"""[brf]?(\\{0,3}(?:\"\"\"|["']))""")
 _BARE = re.compile(r"\S+")
+_FETCHES = re.compile(r"""(?i)(?:env\w{0,20}|get|fetch|setdefault|config|Property)\(\\?["'][\w.]{0,40}\Z""")
+_BLOCK = re.compile(r"[|>][-+0-9]{0,2}[ \t]*\n(?:[ \t]*\n)*([ \t]+)(\S[^\n]*(?:\n+\1[^\n]*)*)")
+# "Password: must be rotated" says something about a password.
+_SENTENCE = re.compile(
+    r"(?i)(?:must|should|shall|will|needs?|is|are|was|see|ask|use|stored|kept|rotated?|expires?|same|the|in|at|not?)"
+    r" \w"
+)
 _WORDS_TO_LINE_END = re.compile(r"(?: [\w-]{1,30}){1,8}$", re.MULTILINE)
 _ENDS = r"""(?=[\s,;)}\]"'`\\]|$)"""
 _STAND_IN = re.compile(
@@ -51,7 +68,7 @@ _COUNT_OR_WORD = re.compile(rf"(?:\d[\d_,.]{{0,9}}[kKmM]?|[A-Za-z]{{1,9}}\.?){_E
 
 @lru_cache(maxsize=1024)
 def names_secret(name: str) -> bool:
-    return _SECRET_NAME.search(name) is not None
+    return _SECRET_NAME.search(name) is not None and not _PLAIN_NAME.search(name)
 
 
 def is_secret_value(value: str) -> bool:
@@ -66,10 +83,15 @@ def assigned_value(text: str, cue: int) -> Span | None:
     before = text[max(0, cue - 60) : cue]
     lead = before.rstrip(_NAME_CHARACTERS)
     name, start = before[len(lead) :] + found[1], found.end()
-    if not (names_secret(name) or (name.lower() == "key" and names_secret(lead[-8:] + name))):
+    short_for_one = name == "pass" and found["sign"] and _QUOTE.match(text, start)
+    if not (names_secret(name) or short_for_one or (name.lower() == "key" and names_secret(lead[-8:] + name))):
         return None
-    if found["flag"] and not (name.startswith("--") and _SECRET_NAME.search(name[-11:]) and name[-1] != "s"):
+    if found["flag"] and not (_is_option(name) or (_SETS.search(lead) and not (name.isalpha() and name.islower()))):
         return None
+    if found["default"] is not None and not _FETCHES.search(lead):
+        return None
+    if found["sign"] == ":" and (block := _BLOCK.match(text, start)):
+        return block.span(2)
     if found["tag"]:
         value = text[start : text.index("</", start)]
         return None if _is_count_or_word(value, name) or not is_secret_value(value) else (start, start + len(value))
@@ -77,6 +99,10 @@ def assigned_value(text: str, cue: int) -> Span | None:
         return _quoted(text, quoted.end(), quoted[1])
     in_environment = found["sign"] == "=" and name.isupper() and start == found.end(1) + 1
     return _bare(text, start, name, in_environment, in_yaml=found["sign"] == ":")
+
+
+def _is_option(name: str) -> bool:
+    return name.startswith("-") and _SECRET_NAME.search(name[-11:]) is not None and not re.search("[^s]s$", name)
 
 
 def _quoted(text: str, start: int, mark: str) -> Span | None:
@@ -93,7 +119,7 @@ def _bare(text: str, start: int, name: str, in_environment: bool, *, in_yaml: bo
         return None
     if _is_count_or_word(glance, name) and not (in_environment and glance[0].isalpha()):
         return None
-    if not in_environment and (_CODE.match(glance) or _is_same_name(glance, name)):
+    if not in_environment and (_CODE.match(glance) or _is_same_name(glance, name) or _SENTENCE.match(glance)):
         return None
     word = _BARE.match(text, start)
     end = start + len(word[0].rstrip("\"'`,;)}]\\")) if word else start
