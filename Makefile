@@ -17,7 +17,7 @@ check: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	scripts/clean-home $(BIN)/python scripts/reference.py --check
-	scripts/clean-home $(BIN)/touchjudge lint --fail-on warn README.md CONTRIBUTING.md docs
+	scripts/clean-home $(BIN)/touchjudge lint --fail-on warn README.md CONTRIBUTING.md CHANGELOG.md docs
 
 docs: $(READY)
 	scripts/clean-home $(BIN)/python scripts/reference.py

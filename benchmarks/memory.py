@@ -28,10 +28,12 @@ WRITER = """
 import sys
 from pathlib import Path
 from touchjudge import Vault
+from touchjudge.vault.selection import Selection
 from touchjudge.vault.writing import create_note
 root, name = Path(sys.argv[1]), sys.argv[2]
 for count in range(40):
-    print(create_note(root, f"{name}n{count}", f"{name}n{count} " + "filler " * 2000 + "end", {}).path, flush=True)
+    text = f"{name}n{count} " + "filler " * 2000 + "end"
+    print(create_note(Selection(root), f"{name}n{count}", text, {}).path, flush=True)
     Vault(root).search("filler")
 """
 

@@ -59,10 +59,12 @@ def part_of(line: str) -> str:
 def measure(name: str) -> None:
     with DRIVERS[name]() as host:
         bare = hello(host)
-        host.install("--preset", "strict")
+        host.install("--preset", "guard")
         report(f"{name}, no vault", gain(bare, hello(host)))
         host.touchjudge("memory", "init", str(host.home / "vault"), check=True)
         report(f"{name}, with a vault", gain(bare, hello(host)))
+        host.install("--preset", "watch")
+        report(f"{name}, watch", gain(bare, hello(host)))
 
 
 def report(label: str, characters: Counter[str]) -> None:

@@ -63,8 +63,9 @@ class Engine:
         return found
 
     def handle(self, event: Event) -> Reply:
-        context = self.context
-        context.ledger.update(event)
+        context, known_errors = self.context, len(self.errors)
+        with self._guard("the ledger"):
+            context.ledger.update(event)
         outputs: list[tuple[str, Output]] = []
         for name in policy.active(context.settings):
             context.patience = policy.patience(context.settings, name)
@@ -88,6 +89,8 @@ class Engine:
             decision.reply.deny = None
         with self._guard("record"):
             self.record([output for _, output in outputs], done)
+        if failed := self.errors[known_errors:]:
+            decision.failed(failed[0].partition(":")[0])
         return decision.finish()
 
     def record(self, outputs: Sequence[Output], done: Mapping[Finding, str]) -> None:

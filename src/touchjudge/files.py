@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 import tomllib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -76,9 +77,38 @@ def replace_text(path: Path, text: str) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
-def create_private(path: Path, text: str) -> None:
+def create_private(path: Path, text: str, *, durable: bool = False) -> None:
     """Raises FileExistsError if `path` is taken."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     with open(handle, "w", encoding="utf-8", errors="replace", newline="") as file:
         file.write(text)
+        if durable:
+            file.flush()
+            os.fsync(handle)
+
+
+def check_output(path: Path, kind: str, is_of_kind: Callable[[str], bool]) -> None:
+    """Refuse to replace what is not an earlier output of this kind. `is_of_kind` gets the start of the file."""
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            start = file.read(2**20).strip()
+        if not start or is_of_kind(start):
+            return
+    raise InputError(f"{path}: exists and is not {kind}, so it was left alone. Name another file to write.")
+
+
+def files_below(folder: Path, enter: Callable[[Path], bool], failed: Callable[[OSError], object]) -> Iterator[Path]:
+    """Each folder's files in order, then its folders, to any depth. Links to folders are not followed."""
+    waiting = [folder]
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as found:
+                entries = [(Path(each), each.is_dir(follow_symlinks=False)) for each in found]
+        except OSError as error:
+            failed(error)
+            continue
+        yield from sorted(path for path, is_folder in entries if not is_folder and os.path.isfile(path))
+        waiting += sorted((path for path, is_folder in entries if is_folder and enter(path)), reverse=True)

@@ -1,7 +1,9 @@
 """Where the user's files and the project are."""
 
 import os
+import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -24,6 +26,28 @@ def project_root(cwd: Path) -> Path:
     folders = (cwd, *cwd.parents)
     marked = (folder for name in (".git", ".touchjudge.toml") for folder in folders if os.path.exists(folder / name))
     return next(marked, cwd)
+
+
+def outermost_root(cwd: Path) -> Path:
+    """The top checkout around `cwd`, so that a submodule stays under the rules of the repository that holds it."""
+    folders = (*reversed(cwd.parents), cwd)
+    marked = (
+        folder for name in (".git", ".touchjudge.toml") for folder in folders if os.path.exists(f"{folder}/{name}")
+    )
+    return next(marked, cwd)
+
+
+@cache
+def account_home() -> Path:
+    """The home folder by the system's own record, whatever HOME says."""
+    if sys.platform == "win32":
+        return Path.home()
+    import pwd
+
+    try:
+        return Path(pwd.getpwuid(os.getuid()).pw_dir)
+    except KeyError:
+        return Path.home()
 
 
 def project_identity(root: Path) -> Path:

@@ -92,6 +92,12 @@ class Policy:
             case _ if mode == "enforce":
                 self._enforce(effect)
 
+    def failed(self, place: str) -> None:
+        """Whatever the modes are, nobody should take a session for checked when it is not."""
+        self._tell(
+            f"part of its work failed ({place}), and the agent went on. `touchjudge doctor` shows why.", "failed"
+        )
+
     def finish(self) -> Reply:
         if self.abilities.system_prompt and mode_of(self.settings, "style") != "enforce" and self.budget.block:
             self._set_block(PromptBlock(""))

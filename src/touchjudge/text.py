@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return text.encode().translate(None, _ASCII_CONTROLS).decode() if text.isascii() else _CONTROLS.sub("", text)
 
 
+def one_line(text: str) -> str:
+    """For a name, which may hold a newline."""
+    return printable(text).replace("\n", "\\n")
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 

@@ -13,7 +13,7 @@ from tests.hooks import claim, edited, hook
 from touchjudge.errors import InputError
 from touchjudge.hosts import plan, skills
 from touchjudge.hosts.hook_command import hook_command
-from touchjudge.hosts.protocol import installer
+from touchjudge.hosts.protocol import HOSTS, installer
 from touchjudge.runtime import daemons
 
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
@@ -41,7 +41,7 @@ def tree(home):
 
 
 def install(host):
-    return plan.apply(installer(host).install(os.environ))
+    return plan.apply([*installer(host).install(os.environ), *installer(host).for_memory(os.environ, False)])
 
 
 def uninstall(host):
@@ -117,14 +117,34 @@ def test_a_failure_halfway_changes_nothing(home):
     assert tree(home) == {settings: b"{}"}
 
 
-def test_other_peoples_skills_and_commands_of_the_same_name_are_kept(home):
+def test_other_peoples_skills_and_commands_of_the_same_name_are_kept(home, cli):
     taken, other, *_ = skills.shipped()
     theirs = [put(home / ".claude" / name, "mine") for name in (f"skills/{taken}/SKILL.md", "commands/compact-now.md")]
-    install("claude-code")
+    cli("memory", "init", home / "vault")
+    cli("install", "claude-code")
     assert (home / f".claude/skills/{other}/SKILL.md").exists()
     theirs.append(put(home / f".claude/skills/{other}/notes.md", "mine"))
-    uninstall("claude-code")
-    assert dict.fromkeys(theirs, b"mine") == {path: text for path, text in tree(home).items() if path.suffix != ".json"}
+    cli("uninstall", "claude-code")
+    assert dict.fromkeys(theirs, b"mine") == {
+        p: text for p, text in tree(home / ".claude").items() if p.suffix != ".json"
+    }
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_skills_come_with_a_vault_and_go_with_watch_unless_edited(home, cli, host):
+    def installed():
+        return {path.parent.name for path in installer(host).skills_folder(os.environ).glob("*/SKILL.md")}
+
+    cli("install", host, "--preset", "guard")
+    assert not installed() & {"brain", "journal"}
+    cli("memory", "init", home / "vault")
+    assert installed() >= {"brain", "journal"}
+    mine = put(installer(host).skills_folder(os.environ) / "journal/SKILL.md", "My own way")
+    assert "which you have edited" in cli("install", host).stdout
+    cli("install", host, "--preset", "watch")
+    assert installed() == {"journal"}
+    cli("uninstall", host)
+    assert mine.read_text() == "My own way"
 
 
 def test_the_mod_comes_and_goes_with_the_hooks_and_doctor_says_when_it_is_stale(home, cli):

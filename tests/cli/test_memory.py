@@ -20,7 +20,7 @@ def test_from_an_empty_folder_to_a_receipt(cli, home):
 
 
 def test_an_existing_vault_is_left_alone_and_its_broken_notes_are_named(cli, home):
-    put(home / "vault", "broken.md", "---\ntitle: [\n---\n")
+    put(home / "vault", "broken.md", "---\ntags: [\n---\n")
     assert "Hidden until fixed: broken.md: its front matter" in cli("memory", "init", home / "vault").stdout
     assert [path.name for path in (home / "vault").iterdir()] == ["broken.md"]
     assert lines(cli("memory", "status", "--json"))[0]["hidden"] == {"unreadable": 1}

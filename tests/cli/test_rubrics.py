@@ -2,6 +2,10 @@ import json
 
 import pytest
 
+from touchjudge.judge.hosted.endpoint import BACKENDS
+from touchjudge.judge.hosted.wire import batches
+from touchjudge.judge.rubrics import read_rubric
+
 MINE = {"name": "tone", "state": ["assistant_text"], "questions": {"rude": {"type": "noul", "instructions": "Rude?"}}}
 
 
@@ -27,3 +31,18 @@ def test_json_names_the_judges_the_source_and_what_is_skipped(cli, folder, confi
     assert listed["tone"]["questions"]["rude"]["judges"] == ["openai"]
     needs_user = listed["turn-end"]["questions"]["needs_user"]
     assert (needs_user["judges"], needs_user["skipped"]) == (["embedded", "openai"], True)
+
+
+def test_a_question_that_a_provider_would_refuse_is_named_and_costs_no_other_answer(cli, home):
+    questions = {
+        "half": {"type": "noul", "instructions": "Is it?", "criteria": {"true": "It is."}},
+        "long": {"type": "score", "instructions": "How much?", "criteria": list("abcdefghijk")},
+    }
+    path = home / ".config/touchjudge/rubrics/mine.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps({"name": "mine", "questions": questions}))
+    said = cli("rubrics").stderr
+    assert f"{path}: `half` needs" in said
+    assert f"{path}: `long` has 11 levels" in said
+    (sent,) = batches(BACKENDS["openrouter"], read_rubric(path).questions)
+    assert {name: set(each.criteria) for name, each in sent.items()} == {"half": {"true", "false"}}

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from touchjudge import Vault
-from touchjudge.vault.notes import MAX_DEPTH, split_front_matter
+from touchjudge.vault.front_matter import MAX_DEPTH
+from touchjudge.vault.notes import parse_note
 from touchjudge.vault.terms import index_terms
 
 LONG_NUMBER = "0x" + "f" * 5000
@@ -34,11 +35,11 @@ def test_odd_values_leave_other_notes_to_be_found(project, entries):
 )
 def test_aliases_that_multiply_are_refused(shape, use):
     with pytest.raises(ValueError, match="once its aliases are written out"):
-        split_front_matter(doubling(shape, use))
+        parse_note("a.md", doubling(shape, use))
 
 
 def test_ordinary_aliases_are_read():
-    front, _ = split_front_matter("---\nusual: &u {visibility: private}\n<<: *u\ntitle: &t A\naliases: [*t]\n---\n")
+    front = parse_note("a.md", "---\nusual: &u {visibility: private}\n<<: *u\ntitle: &t A\naliases: [*t]\n---\n").front
     assert (front["visibility"], front["aliases"]) == ("private", ["A"])
 
 
@@ -47,9 +48,9 @@ def test_the_limit_of_nesting_is_the_same_in_every_form(form):
     def note(depth):
         return f"---\n{form % ('[' * (depth - 1) + ']' * (depth - 1))}\n---\n"
 
-    assert "a" in split_front_matter(note(MAX_DEPTH))[0]
+    assert "a" in parse_note("a.md", note(MAX_DEPTH)).front
     with pytest.raises(ValueError, match=f"nested more than {MAX_DEPTH} deep"):
-        split_front_matter(note(MAX_DEPTH + 1))
+        parse_note("a.md", note(MAX_DEPTH + 1))
 
 
 def test_accents_saved_as_separate_characters_give_the_same_terms():

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from touchjudge.errors import InputError
-from touchjudge.hosts import plan, skills
+from touchjudge.hosts import plan
 from touchjudge.hosts.protocol import installer
 
 both = pytest.mark.parametrize("host", ["pi", "opencode"])
@@ -38,7 +38,6 @@ def test_a_second_install_changes_nothing_and_the_engine_starts(host, home):
     assert plan.outstanding(installer(host).install(os.environ)) == []
     found = examine(host)
     assert (found.installed, found.problems) == (True, ())
-    assert {path.parent.name for path in home.rglob("SKILL.md")} == set(skills.shipped())
 
 
 @both

@@ -33,6 +33,7 @@ link() {
 
 link node "$node/bin/node"
 link pi .bin/pi
+link oxlint .bin/oxlint
 link codex .bin/codex
 # These two put their native binary in place with an install script, and none is run.
 link claude "@anthropic-ai/claude-code-$platform/claude"

@@ -26,4 +26,4 @@ def test_with_no_labels_the_page_says_how_to_get_some(cli, home, visit):
 def test_a_page_that_cannot_be_written_is_named(cli, home):
     done = cli("report", "--html", home)
     assert done.returncode == 2
-    assert f"{home}: cannot be written" in done.stderr
+    assert f"{home}: exists and is not a web page" in done.stderr

@@ -131,9 +131,8 @@ def test_a_claim_may_rest_on_a_run_that_ended_in_the_background(send, transcript
     assert send(claim(transcript_path=path)) == {}
 
 
-def test_damaged_state_denies_nothing_once_and_then_starts_afresh(send, sessions):
+def test_damaged_state_starts_afresh_and_rules_hold_at_once(send, sessions):
     sessions.store.save_session("claude-code/one/", "", b"{torn")
-    assert send(forbidden()) == {}
     assert denied(send(forbidden()))
     assert len(swallowed()) == 1
 

@@ -50,7 +50,8 @@ def test_a_client_calls_every_tool(home, configure, mode):
         assert json.loads(await call("memory_check_answer", claims=[{"text": FACT, "citations": cited}]))
         return await names(client)
 
-    assert converse(talk, mode=mode, client_info=Implementation(name="codex-mcp-client", version="1")) == called
+    listed = converse(talk, mode=mode, client_info=Implementation(name="codex-mcp-client", version="1"))
+    assert listed == called - {"memory_review_claim", "memory_judge_candidate", "memory_check_answer"}
     (receipt,) = vault.glob("receipts/*.md")
     assert "codex" in receipt.read_text()
 

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from touchjudge.runtime import locks
 from touchjudge.store.store import Store
 
 LONG = {"type": "input", "text": "word " * 200, "source": "interactive"}
@@ -63,7 +62,7 @@ def test_bad_lines_are_recorded_and_the_next_request_is_served(child):
 
 
 def test_a_session_that_is_held_up_holds_up_no_other(child):
-    with locks.session_lock(Store(), "pi/slow/"):
+    with Store().session_lock("pi/slow/"):
         child.send("event", id=1, session="slow", payload=LONG)
         assert child.ask("event", id=2, session="quick", payload=LONG)["id"] == 2
         assert child.ask("ping", id=3) == {"id": 3}

@@ -33,11 +33,9 @@ def test_a_note_with_no_front_matter_gets_beyins_default_id(root):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"---\ntitle: [open\n---\n", "neither JSON nor YAML"),
-        (b"---\ndate: 2024-13-45\n---\n", "neither JSON nor YAML"),
+        (b"---\ntags: [open\n---\n", "neither JSON nor YAML"),
         (b"---\nx: !!python/object/apply:os.getcwd []\n---\n", "neither JSON nor YAML"),
-        (b"---\nx: !!bool maybe\n---\n", "neither JSON nor YAML"),
-        (b"---\nx: " + b"[" * 30_000 + b"\n---\n", "nest"),
+        (b"---\ntags: " + b"[" * 30_000 + b"\n---\n", "nest"),
         (b"---\nvisibility: private\n", "no closing"),
         (b"---\n- a\n---\n", "not a set of keys"),
         ("ışık".encode("cp1254"), "not UTF-8"),

@@ -11,6 +11,7 @@ from touchjudge import Vault
 from touchjudge.errors import InputError
 from touchjudge.vault import catalogue, recall
 from touchjudge.vault.index import Index, IndexNotReadyError
+from touchjudge.vault.selection import Selection
 
 
 def found(root, query, **options):
@@ -82,7 +83,7 @@ def test_front_matter_hides_a_note_and_keeps_it_out_of_the_index(root, front):
     put(root, "a.md", "zebra", **front)
     put(root, "b.md", "giraffe", private=False, tags=["private-equity"], sensitivity="secret")
     assert found(root, "zebra giraffe") == ["b.md"]
-    assert b"zebra" not in Index(root).path.read_bytes()
+    assert b"zebra" not in Index(Selection(root)).path.read_bytes()
 
 
 def test_folders_and_names_hide_notes(root, home):
@@ -126,7 +127,7 @@ def test_status_names_the_notes_that_cannot_be_used(root):
     put(root, "b.md", "zebra", id="same")
     put(root, "c.md", "---\n[\n---\nzebra")
     assert found(root, "zebra") == []
-    assert [problem.path for problem in catalogue.status(root).problems] == ["a.md", "b.md", "c.md"]
+    assert [problem.path for problem in catalogue.status(Selection(root)).problems] == ["a.md", "b.md", "c.md"]
 
 
 def test_a_project_is_a_notes_own_or_its_folders(root):
@@ -164,7 +165,7 @@ def test_hand_edits_are_followed_and_the_vault_is_never_written(root):
 def test_a_damaged_index_is_built_again(root, damage):
     put(root, "a.md", "zebra")
     assert found(root, "zebra") == ["a.md"]
-    Index(root).path.write_bytes(damage(Index(root).path.read_bytes()))
+    Index(Selection(root)).path.write_bytes(damage(Index(Selection(root)).path.read_bytes()))
     assert found(root, "zebra") == ["a.md"]
 
 
@@ -175,14 +176,14 @@ def test_indexing_that_runs_out_of_time_keeps_its_progress(root):
     time.sleep(0.05)
     for _ in range(2):
         with pytest.raises(IndexNotReadyError):
-            recall.recall(root, "zebra crossing", seconds=0)
-    assert len(recall.recall(root, "zebra crossing", seconds=0)) == 3
+            recall.recall(Selection(root), "zebra crossing", seconds=0)
+    assert len(recall.recall(Selection(root), "zebra crossing", seconds=0)) == 3
 
 
 def test_search_works_where_the_cache_cannot_be_written(root, home):
     put(root, "a.md", "zebra")
     put(home, ".cache", "a file in the folder's place")
-    Index(root).sync(full=True)
+    Index(Selection(root)).sync(full=True)
     assert found(root, "zebra") == ["a.md"]
 
 

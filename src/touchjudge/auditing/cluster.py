@@ -17,7 +17,7 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
     try:
         distributed = import_module("distributed")
     except ImportError as error:
-        raise InputError("--scheduler needs the cluster extra: pip install 'touchjudge[cluster]'") from error
+        raise InputError("--scheduler needs the cluster extra: run `pip install '.[cluster]'` in the clone") from error
     # Dask logs a traceback for each lost connection. The outcomes name the cause once.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

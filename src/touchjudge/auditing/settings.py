@@ -45,10 +45,9 @@ class ProjectSettings:
         return list(dict.fromkeys(found))
 
     def _load(self, folder: Path) -> Settings:
-        settings = load(folder, os.environ)
-        sentences = tuple(dict.fromkeys(settings.conduct.constraints + self.constraints))
+        settings = load(folder, os.environ).with_constraints(self.constraints)
         skip = settings.conduct.skip + self.idle_questions
-        return replace(settings, conduct=replace(settings.conduct, constraints=sentences, skip=skip))
+        return replace(settings, conduct=replace(settings.conduct, skip=skip))
 
 
 def _without_rules() -> tuple[str, ...]:

@@ -71,6 +71,8 @@ class Tool(Struct, frozen=True):
     description: str
     parameters: type[Struct]
     run: Callable[[Any, Context], str]
+    listed: bool = True
+    """A tool that is not listed costs no tokens, and still answers if it is called."""
 
 
 class Capability(Struct, frozen=True):

@@ -57,6 +57,10 @@ def audit(
         raise InputError("--compare takes its two paths and no others")
     if scheduler and (record or "-" in (paths or compare or ())):
         raise InputError("--scheduler cannot be used with --record or with stdin, which belong to this machine")
+    if html:
+        from touchjudge.pages.page import check_page
+
+        check_page(html)
     start = discovery.moment(since) if since else None
     options = Options(tuple(constraint or ()), start, project, jobs, scheduler, not (no_cache or dry_run), record)
     with Batch(options) as batch:

@@ -1,14 +1,17 @@
 """What `install` and `uninstall` share: their arguments, and telling the user about a plan."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from touchjudge.cli.output import say
+from touchjudge.cli.output import say, warn
+from touchjudge.errors import InputError
+from touchjudge.hosts import plan, skills
 from touchjudge.hosts.plan import FileChange, difference
-from touchjudge.hosts.protocol import HOSTS
+from touchjudge.hosts.protocol import HOSTS, installer
 from touchjudge.text import plural
 
 Host = Annotated[str, typer.Argument(help=f"One of {', '.join(HOSTS)}.", show_default=False)]
@@ -23,6 +26,25 @@ def as_json(host: str, changes: Sequence[FileChange], backups: Sequence[Path], d
         "removed": [str(change.path) for change in changes if change.text is None],
         "backups": list(map(str, backups)),
     }
+
+
+def refresh_skills() -> None:
+    """After a change of settings, give each host that we are in the skills that now fit."""
+    wanted = skills.wanted(os.environ)
+    for host in HOSTS:
+        try:
+            if installer(host).is_installed(os.environ):
+                changes = plan.outstanding(installer(host).for_memory(os.environ, wanted))
+                plan.apply(changes)
+                if changes:
+                    warn(f"{'added the memory skills to' if wanted else 'took the memory skills out of'} {host}")
+        except InputError as error:
+            warn(f"the skills of {host} were left as they are: {error}")
+
+
+def report_kept(folder: Path) -> None:
+    for name in skills.edited_skills(folder):
+        say(f"  Kept {folder / name}, which you have edited. Remove it to get ours again.")
 
 
 def preview(changes: Sequence[FileChange]) -> None:

@@ -11,7 +11,8 @@ from touchjudge.cli.main import new_app
 from touchjudge.cli.output import warn
 from touchjudge.cli.questions import QuestionOption, rubrics_in_effect
 from touchjudge.errors import InputError
-from touchjudge.files import replace_text
+from touchjudge.files import check_output, replace_text
+from touchjudge.hosts.rows import as_row, decode
 from touchjudge.store.store import Store
 from touchjudge.tuning import exports
 from touchjudge.tuning.records import question_ids
@@ -40,7 +41,13 @@ def export(
     elif output is None:
         sys.stdout.buffer.write(text.encode())
     else:
+        check_output(output, f"an export of {what}", lambda start: _form(start) == _form(text))
         try:
             replace_text(output, text)
         except OSError as error:
             raise InputError(f"{output}: {error.strerror}") from error
+
+
+def _form(text: str) -> object:
+    """What all exports of one kind share: the keys of a row, or the way that a case begins."""
+    return list(as_row(decode(text.partition("\n")[0]))) or text.lstrip().partition("-")[0]

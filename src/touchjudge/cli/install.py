@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from touchjudge.cli.changes import DryRun, Host, as_json, preview, report
+from touchjudge.cli.changes import DryRun, Host, as_json, preview, refresh_skills, report, report_kept
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.config import edit
 from touchjudge.config.load import load, user_file
 from touchjudge.config.schema import Settings
-from touchjudge.config.tables import CAPABILITIES
+from touchjudge.config.tables import CAPABILITIES, Mode
 from touchjudge.files import read_toml
-from touchjudge.hosts import plan
+from touchjudge.hosts import plan, skills
 from touchjudge.hosts.protocol import installer
 from touchjudge.runtime.status import modes
 
@@ -48,9 +48,12 @@ def install(
         preset = _offer()
     if preset and user_file().exists():
         read_toml(user_file())  # If it does not parse, stop before anything is changed.
+    memory_mode: Mode | None = ("log" if preset is Preset.watch else "enforce") if preset else None
+    changes += plan.outstanding(target.for_memory(os.environ, skills.wanted(os.environ, memory_mode)))
     backups = [] if dry_run else plan.apply(changes)
     if preset and not dry_run:
         edit.save(_values(preset))
+        refresh_skills()
     settings = load(Path.cwd(), os.environ)
     for problem in settings.problems:
         warn(problem)
@@ -64,6 +67,7 @@ def install(
     else:
         say(f"Installed touchjudge in {host}." if changes else f"touchjudge is already installed in {host}.")
         report(changes, backups)
+        report_kept(target.skills_folder(os.environ))
         say(f"\n{_what_is_on(settings)}\n\n{target.AFTERWARDS}".rstrip())
 
 

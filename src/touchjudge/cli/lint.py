@@ -18,7 +18,7 @@ from touchjudge.config.load import load
 from touchjudge.config.tables.style import Style
 from touchjudge.errors import InputError
 from touchjudge.findings import Action, severity
-from touchjudge.text import plural, printable
+from touchjudge.text import one_line, plural, printable
 
 app = new_app()
 
@@ -47,7 +47,7 @@ def lint(
     files = unread = partial = 0
     for report in _reports(paths or [Path("-")], settings.style, stdin_path):
         if isinstance(report, InputError):
-            warn(str(report))
+            warn(one_line(str(report)))
             unread += 1
             continue
         files, partial = files + 1, partial + bool(report.unchecked)
@@ -78,7 +78,7 @@ def _lint_stdin(style: Style, path: str) -> Report | InputError:
 
 def _show(report: Report, format: Format, notes: bool) -> None:
     for reason in report.unchecked:
-        warn(f"{report.path}: not fully checked, as {reason}")
+        warn(f"{one_line(report.path)}: not fully checked, as {reason}")
     if format == "json":
         print_json(report)
         return
@@ -88,7 +88,8 @@ def _show(report: Report, format: Format, notes: bool) -> None:
 
 
 def _plain(path: str, finding: PlacedFinding) -> str:
-    place = f"{path}:{finding.line}:{finding.column}".replace("\n", " ")
+    # GitHub Actions takes a line that starts with two colons for a command.
+    place = f"{'./' * one_line(path).lstrip().startswith(':')}{one_line(path)}:{finding.line}:{finding.column}"
     return f"{place}: {finding.action} {finding.check} {finding.message}\n    > {finding.evidence[0].quote}"
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "log": "List recent findings.",
     "why": "Explain one finding.",
     "stop": "End the daemon.",
+    "forget": "Remove all that is stored about sessions.",
     "style": "Switch prevention and see what gets through.",
     "units": "Count the length units of a text.",
     "memory": "Search and write the vault.",

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from msgspec.structs import replace
 
+from touchjudge.cli.changes import refresh_skills
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.cli.piped import read_piped
@@ -13,9 +15,10 @@ from touchjudge.config.load import load
 from touchjudge.config.schema import Settings
 from touchjudge.errors import InputError
 from touchjudge.files import read_text
-from touchjudge.text import plural
+from touchjudge.text import one_line, plural
 from touchjudge.vault import beyin, catalogue, layout, recall, writing
 from touchjudge.vault.index import Index
+from touchjudge.vault.selection import Selection, select
 
 app = new_app()
 app.info.help = "Search and write the vault."
@@ -32,9 +35,12 @@ def init(
 
     root = Path(os.path.realpath(os.path.expanduser(path)))
     writing.make_vault(root)
-    found = catalogue.status(root)
+    found = catalogue.status(select(root, replace(_settings().memory, vault=str(root))))
     save({"memory.vault": str(root)})
     _show_status(found, json)
+    if not json:
+        say("Notes in these folders can be put before any prompt. `exclude` and `include` under [memory] narrow that.")
+    refresh_skills()
 
 
 @app.command()
@@ -46,7 +52,7 @@ def search(
     json: JsonFlag = False,
 ) -> None:
     """List the notes that fit a query, the best first."""
-    hits = recall.search(_root(vault, _settings()), " ".join(query), limit, project)
+    hits = recall.search(_selection(vault, _settings()), " ".join(query), limit, project)
     for hit in hits:
         if json:
             print_json(hit)
@@ -64,9 +70,10 @@ def sync(
 ) -> None:
     """Check the index and bring it up to date, and beyin's too if the vault has it."""
     settings = _settings()
-    root = _root(vault, settings)
-    Index(root).sync(full=full)
-    _show_status(catalogue.status(root), json)
+    selection = _selection(vault, settings)
+    root = selection.root
+    Index(selection).sync(full=full)
+    _show_status(catalogue.status(selection), json)
     if beyin.is_installed(root) and (outcome := beyin.Beyin(root, settings.memory.python).sync()) != "succeeded":
         warn(f"beyin's sync ended as {outcome}. Run `python beyin.py doctor` in the vault.")
 
@@ -86,10 +93,10 @@ def note(
 ) -> None:
     """Create a note. An existing file is never overwritten."""
     settings = _settings()
-    root = _root(vault, settings)
-    project = layout.project_name(root, settings.project) if project is None else project
+    selection = _selection(vault, settings)
+    project = layout.project_name(selection.root, settings.project) if project is None else project
     metadata = {"title": title, "project": project, "tags": tag, "supersedes": supersedes, "visibility": visibility}
-    _show_written(writing.create_note(root, path, _text(text, file), metadata, settings.memory.python), json)
+    _show_written(writing.create_note(selection, path, _text(text, file), metadata, settings.memory.python), json)
 
 
 @app.command()
@@ -104,25 +111,25 @@ def receipt(
 ) -> None:
     """File a lasting record of a piece of work."""
     settings = _settings()
-    root, python = _root(vault, settings), settings.memory.python
+    root, python = _selection(vault, settings).root, settings.memory.python
     written = writing.file_receipt(root, _text(summary, file), ref, event_id=event_id, host=host, python=python)
     _show_written(written, json)
 
 
 @app.command()
 def status(vault: VaultOption = None, json: JsonFlag = False) -> None:
-    """Show where the vault is, how many notes it has, and those that cannot be read."""
-    _show_status(catalogue.status(_root(vault, _settings())), json)
+    """Show where the vault is, the folders that are recalled, and each hidden note with its reason."""
+    _show_status(catalogue.status(_selection(vault, _settings())), json, each_hidden=True)
 
 
 def _settings() -> Settings:
     return load(Path.cwd(), os.environ)
 
 
-def _root(given: Path | None, settings: Settings) -> Path:
+def _selection(given: Path | None, settings: Settings) -> Selection:
     if not (given or settings.memory.vault):
         raise InputError("\n".join(["no vault is set. Run `touchjudge memory init PATH`.", *settings.problems]))
-    return layout.vault_root(given or settings.memory.vault)
+    return select(layout.vault_root(given or settings.memory.vault), settings.memory)
 
 
 def _text(given: str | None, file: Path | None) -> str:
@@ -139,12 +146,12 @@ def _show_written(written: writing.Written, json: bool) -> None:
     if json:
         print_json(written)
         return
-    say(f"Wrote {written.path}" + (", with secrets masked" if written.redacted else ""))
+    say(f"Wrote {written.path}" + (", and beyin masked a part of it" if written.redacted else ""))
     if written.hidden:
         say(f"Search will not show it: {written.hidden}")
 
 
-def _show_status(found: catalogue.Status, json: bool) -> None:
+def _show_status(found: catalogue.Status, json: bool, *, each_hidden: bool = False) -> None:
     if json:
         print_json(found)
         return
@@ -152,5 +159,11 @@ def _show_status(found: catalogue.Status, json: bool) -> None:
     say(f"Vault: {found.vault}" + (" (written through its beyin.py)" if found.beyin else ""))
     say(f"Index: {found.index}")
     say(plural(found.notes, "note") + (f", and hidden: {hidden}" if hidden else ""))
+    for folder, count in found.folders.items():
+        say(f"{count:>8,}  {one_line(folder)}{' (searched, but not recalled)' if folder == 'daily/' else ''}")
+    faulty = {problem.path for problem in found.problems}
+    for each in found.hidden_notes if each_hidden else ():
+        if each.path not in faulty:
+            say(f"Hidden: {one_line(each.path)}: {each.reason}")
     for problem in found.problems:
         say(f"Hidden until fixed: {problem.path}: {problem.cause}")

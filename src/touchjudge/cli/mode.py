@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from touchjudge.cli.changes import refresh_skills
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import say, warn
 from touchjudge.config.edit import save
@@ -28,6 +29,8 @@ def mode(
     place = load(Path.cwd(), os.environ).project if project else None
     save({f"{capability}.mode": mode}, place)
     say(f"{capability} is now {mode}{f' in {place}' if place else ''}. Saved in {user_file()}.")
+    if capability == "memory":
+        refresh_skills()
     settings = load(Path.cwd(), os.environ)
     if (effective := getattr(settings, capability).mode) != mode:
         warn(f"here it stays {effective}, because of {settings.sources[f'{capability}.mode']}")

@@ -24,7 +24,8 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    print(f"touchjudge: {printable(text)}", file=sys.stderr)
+    """Every line has our name in front, so that no text from elsewhere can pass for a command to a CI runner."""
+    print("touchjudge: " + printable(text).replace("\n", "\ntouchjudge: "), file=sys.stderr)
 
 
 def console(*, stderr: bool = False) -> "Console":

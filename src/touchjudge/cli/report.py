@@ -32,7 +32,9 @@ def report(
     measured = [measure(each, calibration) for each in series]
     if html:
         from touchjudge.pages.calibration import write_calibration_page
+        from touchjudge.pages.page import check_page
 
+        check_page(html)
         write_calibration_page(html, measured)
         warn(f"wrote {html}")
     if json:

@@ -40,7 +40,7 @@ def _judges(rubric: Rubric, question: str, settings: Settings) -> list[str]:
 
 
 def _skipped(rubric: Rubric, question: str, settings: Settings) -> bool:
-    return rubric.name in settings.conduct.skip or f"{rubric.name}.{question}" in settings.conduct.skip
+    return settings.skips(rubric.name, question)
 
 
 def _fields(rubric: Rubric, source: str, settings: Settings) -> dict[str, Any]:

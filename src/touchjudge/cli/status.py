@@ -24,7 +24,7 @@ def status(json: JsonFlag = False) -> None:
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{sessions.store.path}: {error}") from error
     host, _, id = key.removesuffix("/").partition("/")
-    lines = sessions.status(Caller(Session(host, id, cwd=str(Path.cwd())), environment=os.environ))
+    lines = sessions.status(Caller(Session(host, id, cwd=str(Path.cwd())), environment=os.environ, in_host=False))
     if json:
         latest = {"host": host, "id": id, "at": at} if key else None
         print_json({"project": settings.project, "modes": modes(settings), "session": latest, "lines": lines})

@@ -1,9 +1,9 @@
 import os
 
-from touchjudge.cli.changes import DryRun, Host, as_json, preview, report
+from touchjudge.cli.changes import DryRun, Host, as_json, preview, report, report_kept
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say
-from touchjudge.hosts import plan
+from touchjudge.hosts import plan, skills
 from touchjudge.hosts.protocol import installer
 
 app = new_app()
@@ -12,7 +12,8 @@ app = new_app()
 @app.command()
 def uninstall(host: Host, dry_run: DryRun = False, json: JsonFlag = False) -> None:
     """Take touchjudge out of a host. Your settings, records and vault stay."""
-    changes = plan.outstanding(installer(host).uninstall(os.environ))
+    folder = installer(host).skills_folder(os.environ)
+    changes = plan.outstanding([*skills.plan_skills(folder, False), *installer(host).uninstall(os.environ)])
     backups = [] if dry_run else plan.apply(changes)
     if json:
         print_json(as_json(host, changes, backups, dry_run))
@@ -21,3 +22,4 @@ def uninstall(host: Host, dry_run: DryRun = False, json: JsonFlag = False) -> No
     else:
         say(f"Took touchjudge out of {host}." if changes else f"touchjudge is not installed in {host}.")
         report(changes, backups)
+        report_kept(folder)

@@ -18,6 +18,7 @@ class Layers:
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
         self.sources: dict[str, str] = {}
+        self.origins: dict[str, str] = {}
         self.notices: list[str] = []
         self.problems: list[str] = []
 
@@ -42,13 +43,15 @@ class Layers:
         if (value := self._checked(name, given, source)) is not None:
             self._set(name, value, source)
 
-    def distrust(self, name: str, given: Any, source: str) -> None:
-        """Take a value from a project's file, which may only add constraints, skip rubrics or lower a mode."""
+    def allowed_in_project(self, name: str, given: Any, source: str) -> Any:
+        """A project's file may only add constraints, skip rubrics or lower a mode."""
+        if name.partition(".")[2] == "mode" or name in ("conduct.constraints", "conduct.skip"):
+            return self._checked(name, given, source)
+        return self._refuse(name, source, "a project's file can only add constraints, skip rubrics or lower a mode")
+
+    def distrust(self, name: str, value: Any, source: str) -> None:
+        """Take a value that `allowed_in_project` has passed."""
         table, _, key = name.partition(".")
-        if key != "mode" and name not in ("conduct.constraints", "conduct.skip"):
-            self._refuse(name, source, "a project's file can only add constraints, skip rubrics or lower a mode")
-            return
-        value = self._checked(name, given, source)
         current = self.values.get(name, getattr(getattr(Settings(), table, None), key, None))
         if not value or value == current:
             return
@@ -61,6 +64,8 @@ class Layers:
                 self.notices.append(f"{source} lowers {table} from {current} to {value}.")
             elif key == "skip":
                 self.notices.append(f"{source} skips {quote(', '.join(value))}.")
+            else:
+                self.origins |= {each: source for each in value if each not in (current or ())}
             self._set(name, value, source)
 
     def settings(self, root: Path, project: Path) -> Settings:
@@ -76,6 +81,7 @@ class Layers:
             root=str(root),
             project=str(project),
             sources=self.sources,
+            origins=self.origins,
             notices=tuple(self.notices),
             problems=tuple(self.problems[:20]),
         )

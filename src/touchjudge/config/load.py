@@ -6,63 +6,107 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from touchjudge import paths
-from touchjudge.config import aliases, fields
+from touchjudge.config import aliases, environment, fields, project
 from touchjudge.config.layers import Layers
+from touchjudge.config.project import Held
 from touchjudge.config.schema import Settings
 
-PROJECT_FILE = ".touchjudge.toml"
-_VARIABLES = (*aliases.PREFIXES, "HOME", "XDG_CONFIG_HOME")
+_VARIABLES = (*aliases.PREFIXES, *environment.FOLDER_VARIABLES)
+_Variables = tuple[tuple[str, str], ...]
 
 
 def user_file() -> Path:
     return paths.config_folder() / "config.toml"
 
 
-def load(cwd: Path, environment: Mapping[str, str]) -> Settings:
+def load(cwd: Path, given: Mapping[str, str]) -> Settings:
     """Never raises for a bad file or value: see `Settings.problems`. Files are read again only when one changes."""
-    root = paths.project_root(cwd)
-    variables = tuple(sorted(item for item in environment.items() if item[0].startswith(_VARIABLES)))
-    files = _files(root, user_file(), variables)
-    return _load(root, files, tuple(map(_stamp, files)), variables)
+    return load_held(cwd, given, None, in_host=False)[0]
+
+
+def load_held(cwd: Path, given: Mapping[str, str], held: Held | None, *, in_host: bool) -> tuple[Settings, Held]:
+    """The settings of a running session, and what it holds from now on. `held` is None at its start."""
+    start = Path(held.folder) if held else cwd
+    roots = (paths.project_root(cwd), paths.project_root(start), paths.outermost_root(start))
+    variables = tuple(sorted(item for item in given.items() if item[0].startswith(_VARIABLES)))
+    own, kept = user_file(), msgspec.json.encode(held.files) if held else None
+    stamps = tuple(map(_stamp, _watched(start, roots, own, variables)))
+    return _load(start, roots, own, kept, variables, in_host, stamps)
+
+
+def named_vaults(given: Mapping[str, str]) -> list[Path]:
+    """The vault of every project that the user's settings know."""
+    tables = [value for name, value in Layers().read(user_file()).items() if name.lower() == "projects"]
+    named = [os.path.expanduser(folder) for table in tables if isinstance(table, dict) for folder in table]
+    vaults = (load(Path(folder), given).memory.vault for folder in (Path.cwd().anchor, os.getcwd(), *named))
+    return [Path(vault) for vault in dict.fromkeys(vaults) if vault]
 
 
 @lru_cache(maxsize=64)
-def _files(root: Path, own: Path, variables: tuple[tuple[str, str], ...]) -> tuple[Path, ...]:
+def _watched(start: Path, roots: tuple[Path, ...], own: Path, variables: _Variables) -> tuple[str, ...]:
     foreign = (file.path(dict(variables)) for file in aliases.FILES)
-    return own, root / PROJECT_FILE, root / aliases.TRUTHSAYER_PROJECT_FILE, *foreign
+    return tuple(map(str, (own, *project.project_files(start), *_host_files(start, roots), *foreign)))
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _host_files(start: Path, roots: tuple[Path, ...]) -> list[Path]:
+    """In the home folder these are the user's own."""
+    folders = [each for each in dict.fromkeys((start, *roots[1:])) if each != paths.account_home()]
+    return [folder / name for folder in folders for name in environment.HOST_FILES]
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return status.st_ctime_ns + status.st_mtime_ns, status.st_size, status.st_ino
 
 
 @lru_cache(maxsize=64)
-def _load(root: Path, files: tuple[Path, ...], stamps: object, variables: tuple[tuple[str, str], ...]) -> Settings:
-    own, project_file, truthsayer_project_file, *foreign = files
-    layers, project = Layers(), paths.project_identity(root)
+def _load(
+    start: Path,
+    roots: tuple[Path, ...],
+    own: Path,
+    kept: bytes | None,
+    given: _Variables,
+    in_host: bool,
+    stamps: object,
+) -> tuple[Settings, Held]:
+    layers, root = Layers(), roots[0]
+    planted = environment.set_by_project(_host_files(start, roots))
+    variables = environment.trusted(layers, dict(given), planted, in_host)
+    foreign = [file.path(variables) for file in aliases.FILES]
     for file, path in zip(aliases.FILES, foreign, strict=True):
-        for alias, value in aliases.translated(file.aliases, layers.read(path)):
+        document = layers.read(path) if environment.users_own(path, roots[-1], planted) else {}
+        for alias, value in aliases.translated(file.aliases, document):
             layers.trust(alias.ours, value, str(path))
-    _add_user_file(layers, own, (root.resolve(), project))
-    for name, value in layers.read(truthsayer_project_file).items():
-        layers.distrust(f"conduct.{name.lower()}", value, str(truthsayer_project_file))
-    for name, value in fields.flatten(layers.read(project_file)):
-        layers.distrust(name, value, str(project_file))
-    _add_environment(layers, dict(variables))
+    if not environment.users_own(own, roots[-1], planted):
+        own = Path.home() / ".config/touchjudge/config.toml"
+    if environment.users_own(own, roots[-1], planted):
+        _add_user_file(layers, own, (start.resolve(), *map(Path.resolve, roots), *map(paths.project_identity, roots)))
+    held = _add_project_files(layers, start, None if kept is None else msgspec.json.decode(kept))
+    _add_environment(layers, variables)
     borrowed = layers.sources.get("judge.model") in ("BEYIN_JEV_MODEL", *map(str, foreign))
     if borrowed and layers.values.get("judge.backend") != "commandcode":
         # pi-beyin's model is CommandCode's, and no other backend knows its name.
         del layers.values["judge.model"], layers.sources["judge.model"]
     if vault := layers.values.get("memory.vault"):
         # The daemon, the MCP server and the command line each run in another folder.
-        base = root if layers.sources["memory.vault"] in dict(variables) else Path.home()
+        base = root if layers.sources["memory.vault"] in variables else Path.home()
         layers.values["memory.vault"] = os.path.normpath(base / os.path.expanduser(vault))
-    return layers.settings(root, project)
+    return layers.settings(root, paths.project_identity(root)), held
+
+
+def _add_project_files(layers: Layers, start: Path, kept: dict[str, project.Values] | None) -> Held:
+    now = {str(path): project.read_values(layers, path) for path in project.project_files(start)}
+    files, waiting = project.tightened(now if kept is None else kept, now)
+    for path, values in files.items():
+        for name, value in values.items():
+            layers.distrust(name, value, path)
+    return Held(str(start), files, waiting)
 
 
 def _add_user_file(layers: Layers, path: Path, places: tuple[Path, ...]) -> None:
@@ -83,6 +127,5 @@ def _add_environment(layers: Layers, variables: Mapping[str, str]) -> None:
     for alias, value in aliases.translated(aliases.VARIABLES, variables):
         layers.trust(alias.ours, value, alias.theirs)
     for name in fields.types():
-        variable = f"TOUCHJUDGE_{name.replace('.', '_').upper()}"
-        if variables.get(variable):
+        if variables.get(variable := environment.variable_of(name)):
             layers.trust(name, variables[variable], variable)

@@ -1,6 +1,7 @@
 """The settings in effect for one project."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from touchjudge.config.tables import CapabilityName
 from touchjudge.config.tables.brevity import Brevity
@@ -26,7 +27,23 @@ class Settings(Struct, frozen=True):
     """The project's identity, which its worktrees share."""
     sources: dict[str, str] = {}
     """The file or variable behind each `table.key` that is not at its default."""
+    origins: dict[str, str] = {}
+    """The project file behind each constraint that is not the user's own."""
+    required: tuple[str, ...] = ()
+    """Questions that are asked whatever `skip` says, because the caller gave constraints of its own."""
     notices: tuple[str, ...] = ()
     """What the project's own files lowered or skipped."""
     problems: tuple[str, ...] = ()
     """Files and values that were ignored, and why."""
+
+    def skips(self, rubric: str, question: str) -> bool:
+        id, skip = f"{rubric}.{question}", self.conduct.skip
+        return (rubric in skip or id in skip) and id not in self.required
+
+    def with_constraints(self, sentences: tuple[str, ...]) -> "Settings":
+        """Constraints from the command line or from a program, which no file can switch off."""
+        if not sentences:
+            return self
+        conduct = replace(self.conduct, constraints=tuple(dict.fromkeys(self.conduct.constraints + sentences)))
+        origins = {sentence: file for sentence, file in self.origins.items() if sentence not in sentences}
+        return replace(self, conduct=conduct, origins=origins, required=("edit.violates_constraint",))

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from touchjudge import paths
 from touchjudge.errors import InputError
+from touchjudge.files import files_below
 from touchjudge.hosts.opencode import database
 from touchjudge.hosts.transcripts import READERS, open_transcript
 
@@ -41,9 +42,9 @@ def own_files(environment: Mapping[str, str]) -> list[Path]:
 
 def files_under(folder: Path, problems: list[str]) -> Iterator[Path]:
     """Every file, whatever its name. Links to folders are not followed, and unreadable folders go to `problems`."""
-    for parent, folders, names in os.walk(folder, onerror=lambda e: problems.append(f"{e.filename}: {e.strerror}")):
-        folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED)
-        yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
+    return files_below(
+        folder, lambda each: each.name not in _NOT_SEARCHED, lambda e: problems.append(f"{e.filename}: {e.strerror}")
+    )
 
 
 def sources_in(path: Path) -> list[Source]:

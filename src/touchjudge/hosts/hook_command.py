@@ -9,11 +9,15 @@ from pathlib import Path
 
 from touchjudge import __version__
 
-# Given this in place of a payload, the hook prints its version and records nothing.
+# Given this in place of a payload, the hook prints its version, and on a second line why it cannot write.
 PROBE = b'{"hook_event_name": "TouchjudgeProbe"}'
-# With -P, a project's own `mcp` folder cannot stand in for a module of ours.
-MCP_ARGUMENTS = ("-P", "-m", "touchjudge.runtime.mcp")
+# With -E and -P, a project's own `touchjudge` or `mcp` folder cannot stand in for a module of ours.
+MCP_ARGUMENTS = ("-E", "-P", "-m", "touchjudge.runtime.mcp")
 _CLIENT = Path(__file__).parent.parent / "runtime" / "client.py"
+_GONE = (
+    '{"systemMessage": "touchjudge could not start, so nothing is checked. Its Python environment was moved or '
+    'deleted. Run touchjudge install again."}'
+)
 _OURS = re.compile(r"touchjudge[/\\]runtime[/\\]client\.py")
 
 
@@ -21,11 +25,12 @@ def client_arguments(host: str) -> list[str]:
     return [sys.executable, "-I", "-S", str(_CLIENT), host]
 
 
-def hook_command(host: str) -> str:
+def hook_command(host: str, event: str = "") -> str:
     """Python exits 2 for a missing script, which a host takes for a denial, hence the ending."""
+    ending = f"echo {shlex.quote(_GONE)}" if event == "SessionStart" else "exit 0"
     if sys.platform == "win32":
-        return f'"{Path(sys.executable).as_posix()}" -I -S "{_CLIENT.as_posix()}" {host} || exit 0'
-    return f"{shlex.join(client_arguments(host))} || exit 0"
+        return f'"{Path(sys.executable).as_posix()}" -I -S "{_CLIENT.as_posix()}" {host} || {ending}'
+    return f"{shlex.join(client_arguments(host))} || {ending}"
 
 
 def is_ours(command: object) -> bool:
@@ -41,6 +46,9 @@ def trial(command: str, environment: Mapping[str, str]) -> str | None:
     except subprocess.TimeoutExpired:
         return "the hook command did not end"
     answer, complaint = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace").strip()
-    if not answer:
+    answer, _, trouble = answer.partition("\n")
+    if not answer or answer.startswith("{"):
         return f"the hook command gave no answer{f' ({complaint.splitlines()[-1]})' if complaint else ''}"
+    if trouble:
+        return f"for the hook command, {trouble}"
     return None if answer == __version__ else f"the hook command runs version {answer[:40]}, not {__version__}"

@@ -15,7 +15,7 @@ TIMEOUT_SECONDS = 20
 def handler(host: str, event: str) -> Document:
     # A host waits only briefly for the hooks of a session's end, and warns of a longer timeout.
     timeout = 3 if event == "SessionEnd" else TIMEOUT_SECONDS
-    return {"type": "command", "command": hook_command.hook_command(host), "timeout": timeout}
+    return {"type": "command", "command": hook_command.hook_command(host, event), "timeout": timeout}
 
 
 def set_hooks(document: Document, path: Path, handlers: Mapping[str, Document]) -> None:
@@ -52,9 +52,14 @@ def problems(host: str, path: Path, events: tuple[str, ...], environment: Mappin
     commands, mend = installed_commands(path), f"Run `touchjudge install {host}`."
     if missing := [event for event in events if event not in commands]:
         yield f"{path} has no hook of ours for {', '.join(missing)}. {mend}"
-    for command in dict.fromkeys(commands.values()):
-        if fault := hook_command.trial(command, environment):
-            yield f"{fault}. {mend}"
+    faults = (hook_command.trial(command, environment) for command in dict.fromkeys(commands.values()))
+    yield from (f"{fault}. {mend}" for fault in dict.fromkeys(faults) if fault)
+
+
+def server_problems(host: str, path: Path, server: Document) -> list[str]:
+    if not server or "-E" in server.get("args", ()):
+        return []
+    return [f"{path} starts our MCP server in a way that lets a project's code run. Run `touchjudge install {host}`."]
 
 
 def _with_only(wanted: Document | None, groups: list[Any]) -> list[Any]:

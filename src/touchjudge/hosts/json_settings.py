@@ -47,7 +47,9 @@ def _parse(path: Path, text: str) -> Document:
     try:
         document = json.loads(text if text.strip() else "{}")
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON ({error}), so the file was left alone") from error
+        raise InputError(
+            f"{path}: not valid JSON ({error}), which the host cannot read either. It was left alone"
+        ) from error
     if not isinstance(document, dict):
         raise InputError(f"{path}: not a JSON object, so the file was left alone")
     return document

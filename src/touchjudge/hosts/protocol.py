@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Protocol, cast
 
 from msgspec import Struct
@@ -62,9 +63,16 @@ class Installer(Protocol):
     """What the user has to do after an install, if anything."""
 
     def install(self, environment: Mapping[str, str]) -> Sequence[FileChange]:
-        """Every file as it should be, whether or not it already is."""
+        """Every file as it should be, whether or not it already is, but for those of `for_memory`."""
+
+    def for_memory(self, environment: Mapping[str, str], wanted: bool) -> Sequence[FileChange]:
+        """What costs tokens in every request, and so is there only with a vault in use."""
 
     def uninstall(self, environment: Mapping[str, str]) -> Sequence[FileChange]: ...
+
+    def is_installed(self, environment: Mapping[str, str]) -> bool: ...
+
+    def skills_folder(self, environment: Mapping[str, str]) -> Path: ...
 
     def examine(self, environment: Mapping[str, str]) -> Installation:
         """Run the installed command for real, and look for the tools that we replace."""

@@ -1,7 +1,12 @@
 """The skills that ship in the package, as changes to a host's skills folder."""
 
+import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 
+from touchjudge.config.load import load
+from touchjudge.config.tables import Mode
+from touchjudge.files import read_text
 from touchjudge.hosts.plan import FileChange
 
 SOURCE = Path(__file__).parent.parent / "skills"
@@ -21,20 +26,51 @@ def shipped() -> dict[str, dict[str, str]]:
     }
 
 
-def install_skills(folder: Path, more: dict[str, dict[str, str]] | None = None) -> list[FileChange]:
-    """A skill of the same name that is not ours is left as it is. Ours that no longer ship are removed."""
-    plan = {change.path: change for change in uninstall_skills(folder)}
-    for name, files in (shipped() | (more or {})).items():
-        if (folder / name / RECEIPT).exists() or not any((folder / name / each).exists() for each in files):
-            for relative, text in {RECEIPT: "\n".join(files) + "\n", **files}.items():
+def wanted(environment: Mapping[str, str], mode: Mode | None = None) -> bool:
+    """Every skill is about the vault, and is listed in every request. `mode` is one that is about to be saved."""
+    memories = (load(folder, environment).memory for folder in (Path(Path.cwd().anchor), Path.cwd()))
+    return any(memory.vault and (mode or memory.mode) not in ("off", "log") for memory in memories)
+
+
+def plan_skills(folder: Path, install: bool) -> list[FileChange]:
+    """A skill of the same name that is not ours is left as it is, and so is one of ours that the user has edited."""
+    kept, plan = edited_skills(folder), dict[Path, FileChange]()
+    for skill, files in _receipts(folder).items():
+        if skill.name not in kept:
+            plan |= {skill / name: FileChange(skill / name, None, within=folder.parent) for name in (*files, RECEIPT)}
+    for name, texts in shipped().items() if install else ():
+        if folder / name / RECEIPT in plan or not any((folder / name / each).exists() for each in texts):
+            receipt = "".join(f"{_digest(text.encode())}  {relative}\n" for relative, text in texts.items())
+            for relative, text in {RECEIPT: receipt, **texts}.items():
                 plan[folder / name / relative] = FileChange(folder / name / relative, text)
     return list(plan.values())
 
 
-def uninstall_skills(folder: Path) -> list[FileChange]:
+def edited_skills(folder: Path) -> list[str]:
     return [
-        FileChange(receipt.parent / relative, None, within=folder.parent)
-        for receipt in sorted(folder.glob(f"*/{RECEIPT}"))
-        for relative in (*receipt.read_text("utf-8").splitlines(), RECEIPT)
-        if receipt.parent.resolve() in (receipt.parent / relative).resolve().parents
+        skill.name
+        for skill, files in _receipts(folder).items()
+        if any((skill / name).is_file() and _digest((skill / name).read_bytes()) != files[name] for name in files)
     ]
+
+
+def _receipts(folder: Path) -> dict[Path, dict[str, str]]:
+    """For each skill of ours, the digest that each file had when we wrote it. Version 1 listed only the names."""
+    first = _digests(SOURCE / "version-1.sha256")
+    found = {
+        receipt.parent: {
+            name: digest or first.get(f"{receipt.parent.name}/{name}", "")
+            for name, digest in _digests(receipt).items()
+            if receipt.parent.resolve() in (receipt.parent / name).resolve().parents
+        }
+        for receipt in sorted(folder.glob(f"*/{RECEIPT}"))
+    }
+    return {skill: files for skill, files in found.items() if "SKILL.md" in files}
+
+
+def _digests(path: Path) -> dict[str, str]:
+    return {name: digest for digest, _, name in (line.rpartition("  ") for line in read_text(path).splitlines())}
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()

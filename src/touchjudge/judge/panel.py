@@ -85,7 +85,7 @@ class Panel:
         return answers
 
     def _asked(self, rubric: Rubric) -> list[str]:
-        return [name for name in rubric.questions if f"{rubric.name}.{name}" not in self.settings.conduct.skip]
+        return [name for name in rubric.questions if not self.settings.skips(rubric.name, name)]
 
     def _embedded(self, rubric: Rubric) -> list[tuple[str, embedded.Answerer]]:
         if rubric.name not in self._answerers:

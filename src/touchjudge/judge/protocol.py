@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from touchjudge.findings import Action, Evidence
 
+MAX_LEVELS = 10
+"""Jev is reported to take no more in one score."""
 QuestionType = Literal["noul", "choice", "score"]
 
 
@@ -30,6 +32,23 @@ class Question(Struct, frozen=True, omit_defaults=True):
             return ("yes", "no")
         criteria = self.criteria or ()
         return tuple(criteria) if self.type == "choice" else tuple(map(str, range(len(criteria))))
+
+    @property
+    def flaw(self) -> str:
+        """What a provider would refuse a whole request for, and what is sent instead. Empty if there is nothing."""
+        if self.type == "score" and len(self.labels) > MAX_LEVELS:
+            return f"has {len(self.labels)} levels, and a hosted judge takes {MAX_LEVELS}, so it is not sent to one"
+        if self.type == "noul" and self.criteria is not None and self.criteria != self.two_sided().criteria:
+            return "needs `criteria` with a text for both `true` and `false`, and no others. A stand-in is sent"
+        return ""
+
+    def two_sided(self) -> "Question":
+        """OpenRouter takes a noul's criteria only with both sides."""
+        if self.type != "noul" or self.criteria is None:
+            return self
+        given = {key.lower(): text for key, text in self.criteria.items()} if isinstance(self.criteria, dict) else {}
+        sides: dict[str, str | None] = {side: given.get(side) or "Any other case." for side in ("true", "false")}
+        return Question(self.type, self.instructions, sides)
 
     def admits(self, answer: "Answer") -> bool:
         """Whether the answer has this type, and a probability for each label and no other."""

@@ -8,9 +8,14 @@ import jinja2
 
 from touchjudge import __version__
 from touchjudge.errors import InputError
-from touchjudge.files import replace_text
+from touchjudge.files import check_output, replace_text
 
 _TEMPLATES = Path(__file__).with_name("templates")
+
+
+def check_page(path: Path) -> None:
+    """With the page's name forgotten, a shell's glob puts a transcript in its place."""
+    check_output(path, "a web page", lambda start: start[:20].lower().startswith(("<!doctype html", "<html")))
 
 
 def write_page(path: Path, name: str, scripts: tuple[str, ...] = (), **values: object) -> None:

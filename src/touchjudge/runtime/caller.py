@@ -16,6 +16,8 @@ class Caller(Struct, frozen=True):
     environment: Mapping[str, str] = {}
     answer_by: float | None = None
     """By `time.monotonic()`, when to stop waiting for the judge of a compaction, as the caller will soon give up."""
+    in_host: bool = True
+    """A host's environment may come from the project's files, so it has less say in the settings."""
 
 
 class Outcome(Struct, frozen=True):

@@ -1,7 +1,6 @@
 """All that `doctor` finds out, as sections of plain lines."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,9 @@ from touchjudge.config.tables import CAPABILITIES
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
 from touchjudge.events import Session
+from touchjudge.hosts import skills
+from touchjudge.hosts.hook_command import hook_command, trial
+from touchjudge.hosts.plan import outstanding
 from touchjudge.hosts.protocol import HOSTS, Installation, installer, mapper
 from touchjudge.judge.hosted import health
 from touchjudge.judge.rubrics import load_rubrics
@@ -52,7 +54,10 @@ def sections(store: Store, environment: Mapping[str, str], hosts: tuple[str, ...
         yield Section("judge", judge.lines, ["The judge needs attention, as said above."] if judge.problem else [])
         yield _errors(store)
     pids = list(daemons.running().values())
-    yield Section("daemon", [f"Running as process {pid}." for pid in pids] or ["Not running."], facts={"pids": pids})
+    lines = [f"Running as process {pid}." for pid in pids] or ["Not running."]
+    # A daemon that a sandboxed host started may be unable to write where this command can.
+    fault = trial(hook_command("claude-code"), environment) if pids and not state.problems else None
+    yield Section("daemon", lines, [f"{fault}. `touchjudge stop` ends it."] if fault else [], {"pids": pids})
     yield state
 
 
@@ -94,6 +99,8 @@ def _host(host: str, store: Store | None, environment: Mapping[str, str]) -> Sec
     compacts = status.can_compact(store, host) if store else None
     if found.installed:
         lines.append(_COMPACTION[compacts])
+        if outstanding(installer(host).for_memory(environment, skills.wanted(environment))):
+            lines.append(f"The memory skills do not match your settings. Run `touchjudge install {host}`.")
     limits = mapper(host).LIMITS if found.installed else ()
     facts = {"host": host, "installed": found.installed, "last_event": last, "can_compact": compacts, "limits": limits}
     return Section(host, [*lines, *(f"Limit: {limit}" for limit in limits)], list(found.problems), facts)
@@ -113,8 +120,16 @@ def _errors(store: Store) -> Section:
 
 
 def _state(store: Store) -> Section:
+    if trouble := store.trouble() or _damage(store):
+        return Section("state", [], [f"{trouble}. Rules still hold, but nothing is recorded until that is mended."])
+    asides = [path for path in store.path.parent.glob("*.damaged-*") if not path.name.endswith(("-wal", "-shm"))]
+    lines = [f"Kept in {store.path}", *(f"A damaged database was set aside as {path}" for path in sorted(asides))]
+    return Section("state", lines, facts={"path": str(store.path)})
+
+
+def _damage(store: Store) -> str:
     try:
-        store.set_fact("doctor", time.time())
-    except (OSError, sqlite3.Error) as error:
-        return Section("state", [], [f"{store.path} cannot be written ({error}), so nothing is checked or recorded."])
-    return Section("state", [f"Kept in {store.path}"], facts={"path": str(store.path)})
+        verdict = store.db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.Error as error:
+        verdict = error
+    return "" if verdict == "ok" else f"{store.path} is damaged ({verdict})"

@@ -13,12 +13,25 @@ import sys
 DEADLINE_SECONDS = 1.7
 MAX_PAYLOAD = 64 * 2**20
 MAX_SOCKET_PATH = 100
+NOT_RUNNING = (
+    '{"systemMessage": "touchjudge could not start, so nothing is checked. If its Python environment was moved or '
+    'deleted, run touchjudge install again. Otherwise see touchjudge doctor."}'
+)
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def main() -> None:
     give_up_after(deadline(os.environ.get("TOUCHJUDGE_DEADLINE_MS", "")))
     host, payload = sys.argv[1], sys.stdin.buffer.read(MAX_PAYLOAD)
+    try:
+        ask(host, payload)
+    except Exception:
+        # The daemon did not start, or the package is broken. One word a session is enough.
+        if b'"SessionStart"' in payload:
+            os.write(1, NOT_RUNNING.encode())
+
+
+def ask(host: str, payload: bytes) -> None:
     connection = None
     try:
         if os.name == "posix" and os.environ.get("TOUCHJUDGE_ONE_SHOT", "0") in ("", "0"):

@@ -1,11 +1,13 @@
 """The slash commands and tools of all capabilities."""
 
+from msgspec.structs import replace
+
 from touchjudge import checks, policy
 from touchjudge.checks.protocol import Command, Context, Tool
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables import CAPABILITIES
 from touchjudge.replies import Reply
-from touchjudge.runtime import status, switch
+from touchjudge.runtime import holding, status, switch
 
 
 def every() -> list[Command]:
@@ -14,6 +16,7 @@ def every() -> list[Command]:
         Command("status", "Show the modes and what each capability has to say.", _status),
         Command("on", "Supervise this session again.", lambda _, context: _switch(context, off=False)),
         Command("off", "Stop supervising this session.", lambda _, context: _switch(context, off=True)),
+        Command("reload", "Take the project's files as they stand now, also where that loosens.", _reload),
     ]
     return own + [command for name in CAPABILITIES for command in checks.capability(name).commands]
 
@@ -30,7 +33,12 @@ def run(line: str, context: Context) -> Reply:
 
 
 def tools(settings: Settings) -> list[Tool]:
-    return [tool for name in policy.active(settings) for tool in checks.capability(name).tools(settings)]
+    """Of a capability that only logs, nothing may reach the agent, so its tools are not listed."""
+    return [
+        replace(tool, listed=False) if policy.mode_of(settings, name) == "log" else tool
+        for name in policy.active(settings)
+        for tool in checks.capability(name).tools(settings)
+    ]
 
 
 def _split(line: str) -> tuple[str, str]:
@@ -40,6 +48,13 @@ def _split(line: str) -> tuple[str, str]:
 
 def _status(arguments: str, context: Context) -> Reply:
     return Reply(notices=["\n".join(status.lines(context))])
+
+
+def _reload(arguments: str, context: Context) -> Reply:
+    if context.store:
+        holding.release(context.store, context.session)
+    context.state.memos.pop("PackageRules", None)
+    return Reply(notices=["touchjudge has read the project's files again."])
 
 
 def _switch(context: Context, *, off: bool) -> Reply:

@@ -29,7 +29,7 @@ def serve(
         deadline = client.deadline(environment.get("TOUCHJUDGE_DEADLINE_MS", ""))
         answer_by = time.monotonic() + deadline * SHARE_FOR_WAITING
         if data == PROBE:
-            send(__version__.encode())
+            send(f"{__version__}\n{sessions.store.trouble()}".strip().encode(errors="replace"))
             return outcome
         hooks, payload = cast(HookMapper, mapper(host)), _decode(data)
         if (incoming := hooks.read(payload, environment)) is None:

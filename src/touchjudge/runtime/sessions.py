@@ -1,37 +1,43 @@
 """The core behind every way in: load a session, run the engine, save, one caller at a time."""
 
 import contextlib
+import copy
+import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from touchjudge.checks.protocol import Tool
-from touchjudge.config.load import load
 from touchjudge.config.schema import Settings
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
-from touchjudge.events import Event, Idle, SessionEnd, SessionStart, ToolResult
+from touchjudge.events import Event, Idle, Session, SessionEnd, SessionStart, ToolResult
 from touchjudge.files import validate
 from touchjudge.judge.protocol import Judge
 from touchjudge.policy import Budget
+from touchjudge.redaction import quote
 from touchjudge.replies import Reply
-from touchjudge.runtime import commands, locks, status, switch
+from touchjudge.runtime import commands, holding, status, switch
 from touchjudge.runtime.caller import Caller, Outcome, merge
 from touchjudge.runtime.joining import catch_up, unseen
 from touchjudge.runtime.subagents import parent_of, take_new_work
 from touchjudge.state import SessionState
-from touchjudge.store import history
-from touchjudge.store.store import Store
+from touchjudge.store import history, locks
+from touchjudge.store.store import SET_ASIDE, MemoryStore, Store, is_damage
+
+_DAMAGED = "touchjudge: its database was damaged, so a new one was started and checks go on. The old one is {}"
+_UNWRITABLE = "touchjudge: {} cannot be written ({}). Rules still hold, but nothing is recorded."
+_FAILED = "touchjudge failed, and the agent went on unchecked. `touchjudge doctor` shows why."
 
 
 class Sessions:
     """Holds nothing about a session between calls, so any thread or process may serve the next one.
 
-    Only `run_tool` raises. Whatever else fails is recorded for `doctor`, and the answer is empty.
+    Only `run_tool` raises. Whatever else fails is recorded for `doctor`, and the user is told.
     """
 
     def __init__(self, store: Store | None = None, judge: Judge | None = None) -> None:
@@ -42,22 +48,58 @@ class Sessions:
 
         A subagent's SessionEnd hands its changes and runs to the main agent.
         """
-        outcome = Outcome(Reply())
-        with self.guard(f"{caller.session.host} event"):
-            with self._opened(caller, events) as engine:
-                reply = _run(engine, events, unhooked, caller.answer_by)
-                if any(isinstance(event, SessionStart) and event.source != "compact" for event in events):
-                    with self.guard("session start"):
-                        reply.notices[:0] = [] if caller.session.agent else status.announcements(engine.context)
-                        locks.sweep(self.store)
-                ended = reply.follow_up is None and any(isinstance(event, SessionEnd) for event in events)
-                work = take_new_work(engine.context.state) if ended and caller.session.agent else None
-            # Not before the state is saved: a follow-up that the budget forgot could repeat for ever.
-            outcome = Outcome(reply, engine.pending)
-            if work is not None:
-                with self._opened(parent_of(caller)) as parent:
-                    parent.context.ledger.adopt(work)
+        return self._surely(caller, f"{caller.session.host} event", lambda on: on._handle(caller, events, unhooked))
+
+    def _handle(self, caller: Caller, events: Sequence[Event], unhooked: Sequence[Event]) -> Outcome:
+        forgetful = isinstance(self.store, MemoryStore) and self.store.session_state(caller.session.key) is None
+        with self._opened(caller, events) as engine:
+            reply = _run(engine, events, unhooked, caller.answer_by)
+            reply.notices += holding.keep(self.store, caller)
+            if any(isinstance(event, SessionStart) and event.source != "compact" for event in events):
+                with self.guard("session start"):
+                    reply.notices[:0] = [] if caller.session.agent else status.announcements(engine.context)
+                    locks.sweep(self.store.path.parent)
+            ended = reply.follow_up is None and any(isinstance(event, SessionEnd) for event in events)
+            work = take_new_work(engine.context.state) if ended and caller.session.agent else None
+        if forgetful:
+            # A follow-up that the budget forgot could repeat for ever.
+            reply.follow_up = None
+        if work is not None:
+            with self.guard("handing over"), self._opened(parent_of(caller)) as parent:
+                parent.context.ledger.adopt(work)
+        return Outcome(reply, engine.pending)
+
+    def _surely(self, caller: Caller, place: str, work: Callable[["Sessions"], Outcome]) -> Outcome:
+        """Rules need no store. If the work fails on the file, it is done again on a new file, or else in memory."""
+        self.store.refresh()
+        for last_try in (False, True):
+            try:
+                outcome = work(self)
+                if aside := self.store.take_fact(SET_ASIDE):
+                    outcome.reply.notices.append(_DAMAGED.format(aside))
+                return outcome
+            except Exception as error:
+                history.add_error(self.store, place, error)
+                cause = error
+                if last_try or not is_damage(error):
+                    break
+        outcome, unwritable = Outcome(Reply()), isinstance(cause, OSError | sqlite3.Error)
+        spare, told = self._spare, f"told/{caller.session.key}/{unwritable}"
+        with spare.guard(place), spare.store.session_lock(told):
+            if unwritable:
+                _lend(self.store, spare.store, caller.session)
+                outcome = work(spare)
+            if not spare.store.fact(told):
+                spare.store.set_fact(told, True)
+                notice = _UNWRITABLE.format(self.store.path, quote(str(cause))) if unwritable else _FAILED
+                outcome.reply.notices.append(notice)
         return outcome
+
+    @cached_property
+    def _spare(self) -> "Sessions":
+        spare = copy.copy(self)
+        spare.store = MemoryStore()
+        return spare
 
     def hold(self, caller: Caller, context: Sequence[str]) -> None:
         """Keep context that did not reach the host for the next event that can carry it."""
@@ -66,26 +108,32 @@ class Sessions:
 
     def command(self, caller: Caller, line: str) -> Reply:
         """Run a slash command, given without its slash: `touchjudge status`, `compact-now`."""
-        with self.guard("slash command"):
-            try:
-                with self._opened(caller) as engine:
-                    reply = commands.run(line, engine.context)
-            except InputError as error:
-                return Reply(notices=[f"touchjudge: {error}"])
-            if reply.compact is not None and not caller.abilities.compact:
-                reply.compact = None
-                reply.notices.append("touchjudge cannot start a compaction here. Type `/compact` instead.")
-            return reply
-        return Reply(notices=["touchjudge: the command failed. `touchjudge doctor` shows why."])
+        return self._surely(caller, "slash command", lambda on: Outcome(on._command(caller, line))).reply
+
+    def _command(self, caller: Caller, line: str) -> Reply:
+        try:
+            with self._opened(caller) as engine:
+                reply = commands.run(line, engine.context)
+        except InputError as error:
+            return Reply(notices=[f"touchjudge: {error}"])
+        if reply.compact is not None and not caller.abilities.compact:
+            reply.compact = None
+            reply.notices.append("touchjudge cannot start a compaction here. Type `/compact` instead.")
+        return reply
 
     def tools(self, caller: Caller) -> list[Tool]:
+        """Those to list."""
+        return [tool for tool in self._every_tool(caller) if tool.listed]
+
+    def _every_tool(self, caller: Caller) -> list[Tool]:
+        self.store.refresh()
         with self.guard("listing tools"):
             return commands.tools(self.settings(caller))
         return []
 
     def run_tool(self, caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
         """Raises InputError, whose text is for the agent. A tool may be slow, so it only reads the session's state."""
-        tool = next((tool for tool in self.tools(caller) if tool.name == name), None)
+        tool = next((tool for tool in self._every_tool(caller) if tool.name == name), None)
         if tool is None:
             raise InputError(f"there is no tool named {name!r} here")
         try:
@@ -107,7 +155,7 @@ class Sessions:
         return ""
 
     def settings(self, caller: Caller) -> Settings:
-        settings = load(Path(caller.session.cwd or "."), caller.environment)
+        settings = holding.settings_for(self.store, caller)
         return switch.all_off(settings) if switch.is_off(self.store, caller.session) else settings
 
     def engine(self, caller: Caller, state: SessionState | None = None) -> Engine:
@@ -132,7 +180,7 @@ class Sessions:
     @contextlib.contextmanager
     def _opened(self, caller: Caller, events: Sequence[Event] = ()) -> Iterator[Engine]:
         session = caller.session
-        with locks.session_lock(self.store, session.key):
+        with self.store.session_lock(session.key):
             state = self._saved(caller)
             if state is None:
                 state = SessionState()
@@ -155,10 +203,19 @@ class Sessions:
         data = self.store.session_state(caller.session.key)
         try:
             return None if data is None else SessionState.decode(data)
-        except msgspec.DecodeError:
-            # The next event starts afresh from the transcript.
-            self.store.db.execute("DELETE FROM sessions WHERE key = ?", (caller.session.key,))
-            raise
+        except msgspec.DecodeError as error:
+            # The session starts afresh from its transcript.
+            history.add_error(self.store, "reading the session's state", error)
+            return None
+
+
+def _lend(store: Store, spare: Store, session: Session) -> None:
+    """A file on a full disk can still be read, and it knows what the user has forbidden."""
+    with contextlib.suppress(OSError, sqlite3.Error):
+        if spare.session_state(session.key) is None and (state := store.session_state(session.key)):
+            spare.save_session(session.key, "", state)
+            for key in (holding.key(session), switch.key(session)):
+                spare.set_fact(key, store.fact(key))
 
 
 def _run(engine: Engine, events: Sequence[Event], unhooked: Sequence[Event], answer_by: float | None) -> Reply:

@@ -38,10 +38,8 @@ class _Overridden(Sessions):
         self.constraints, self.mode = constraints, mode
 
     def settings(self, caller: Caller) -> Settings:
-        settings = super().settings(caller)
-        constraints = (*settings.conduct.constraints, *self.constraints)
-        conduct = replace(settings.conduct, constraints=constraints, mode=self.mode or settings.conduct.mode)
-        return replace(settings, conduct=conduct)
+        settings = super().settings(caller).with_constraints(self.constraints)
+        return replace(settings, conduct=replace(settings.conduct, mode=self.mode or settings.conduct.mode))
 
 
 class Supervisor:
@@ -66,7 +64,7 @@ class Supervisor:
         rules = (constraints,) if isinstance(constraints, str) else tuple(constraints)
         self._sessions = _Overridden(rules, mode, judge)
         session = Session("python", uuid.uuid4().hex, cwd=str(Path(cwd).resolve()))
-        self._caller = Caller(session, _ABILITIES, os.environ)
+        self._caller = Caller(session, _ABILITIES, os.environ, in_host=False)
         self._background = ThreadPoolExecutor(1)
         self._opening: list[Event] = [SessionStart()]
         self._closed = False

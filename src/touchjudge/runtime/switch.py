@@ -9,16 +9,16 @@ from touchjudge.store.store import Store
 
 
 def is_off(store: Store, session: Session) -> bool:
-    return bool(store.fact(_key(session)))
+    return bool(store.fact(key(session)))
 
 
 def set_off(store: Store, session: Session, off: bool) -> None:
-    store.set_fact(_key(session), off)
+    store.set_fact(key(session), off)
 
 
 def all_off(settings: Settings) -> Settings:
     return replace(settings, **{name: replace(getattr(settings, name), mode="off") for name in CAPABILITIES})
 
 
-def _key(session: Session) -> str:
+def key(session: Session) -> str:
     return f"off/{session.host}/{session.id}"

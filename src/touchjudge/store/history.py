@@ -11,7 +11,7 @@ import msgspec
 
 from touchjudge.findings import Finding
 from touchjudge.redaction import excerpt
-from touchjudge.store.store import Store
+from touchjudge.store.store import Store, is_damage
 
 MAX_RECORDS = 3000
 """For each rubric, so that frequent tool results never push out the rare ends of turns."""
@@ -60,12 +60,15 @@ def take_late(store: Store, session: str) -> list[tuple[str, Finding]]:
 
 
 def add_error(store: Store, place: str, error: BaseException) -> None:
-    """Never raises: the store may be the very thing that failed."""
+    """Never raises: the store may be the very thing that failed. If it is damaged, a new one is started."""
     message = excerpt(f"{type(error).__name__}: {error}", 500)
     trace = excerpt("".join(traceback.format_exception(error)), 4000)
-    with contextlib.suppress(OSError, sqlite3.Error), store.transaction() as db:
-        _insert(store, "errors", "at, place, message, trace", (time.time(), place, message, trace))
-        db.execute("DELETE FROM errors WHERE id <= (SELECT max(id) FROM errors) - ?", (MAX_ERRORS,))
+    with contextlib.suppress(OSError, sqlite3.Error):
+        if is_damage(error):
+            store.set_aside()
+        with store.transaction() as db:
+            _insert(store, "errors", "at, place, message, trace", (time.time(), place, message, trace))
+            db.execute("DELETE FROM errors WHERE id <= (SELECT max(id) FROM errors) - ?", (MAX_ERRORS,))
 
 
 def prune(store: Store) -> None:
@@ -85,6 +88,12 @@ def prune(store: Store) -> None:
         db.execute(
             "DELETE FROM sessions WHERE at < (SELECT at FROM sessions ORDER BY at DESC LIMIT 1 OFFSET ?)",
             (MAX_SESSIONS - 1,),
+        )
+        db.execute(
+            "DELETE FROM facts WHERE (key GLOB 'off/*' OR key GLOB 'held/*') "
+            "AND substr(key, instr(key, '/') + 1) || '/' NOT IN (SELECT key FROM sessions) "
+            "AND rowid < (SELECT max(rowid) FROM facts) - ?",
+            (MAX_SESSIONS,),
         )
 
 

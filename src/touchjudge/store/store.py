@@ -6,14 +6,22 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from touchjudge import paths
+from touchjudge.store import locks
 from touchjudge.store.migrations import migrate
 
 BUSY_SECONDS = 1.0
+SET_ASIDE = "set-aside"
+"""The fact that names a damaged file, until the user has been told."""
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
 
 
 class Store:
@@ -35,6 +43,36 @@ class Store:
         if db := getattr(self._local, "db", None):
             self._local.db = None
             db.close()
+
+    def refresh(self) -> None:
+        """Let go of a file that has been removed or set aside, which SQLite would go on writing to."""
+        if getattr(self._local, "db", None) and self._local.inode != self._inode():
+            self.close()
+
+    def set_aside(self) -> None:
+        """Keep a damaged file under another name, and start a new one. Of several who noticed, only the first does."""
+        aside = f"{self.path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        with self._opening():
+            first = getattr(self._local, "inode", None) == self._inode()
+            for suffix in ("", "-wal", "-shm") if first else ():
+                with suppress(FileNotFoundError):
+                    os.replace(f"{self.path}{suffix}", f"{aside}{suffix}")
+        self.close()
+        if first:
+            self.set_fact(SET_ASIDE, aside)
+
+    def trouble(self) -> str:
+        """Why this process cannot keep a session here. Empty if it can."""
+        try:
+            self.refresh()
+            with self.session_lock("doctor"):
+                self.set_fact("doctor", time.time())
+        except (OSError, sqlite3.Error) as error:
+            return f"{self.path} cannot be written ({error})"
+        return ""
+
+    def session_lock(self, key: str) -> AbstractContextManager[object]:
+        return locks.session_lock(self.path.parent, key)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -62,6 +100,12 @@ class Store:
     def set_fact(self, key: str, value: object) -> None:
         self.db.execute("REPLACE INTO facts (key, value) VALUES (?, ?)", (key, json.dumps(value)))
 
+    def take_fact(self, key: str) -> Any:
+        """The fact, which is then forgotten."""
+        if (value := self.fact(key)) is not None:
+            self.db.execute("DELETE FROM facts WHERE key = ?", (key,))
+        return value
+
     def add_entry(self, kind: str, project: str, data: dict[str, Any], keep: int) -> None:
         with self.transaction() as db:
             db.execute(
@@ -83,16 +127,41 @@ class Store:
     def clear_entries(self, kind: str, project: str) -> None:
         self.db.execute("DELETE FROM entries WHERE kind = ? AND project = ?", (kind, project))
 
-    def _open(self) -> sqlite3.Connection:
-        from filelock import FileLock
+    def _inode(self) -> int | None:
+        try:
+            return os.stat(self.path).st_ino
+        except OSError:
+            return None
 
+    def _opening(self) -> AbstractContextManager[object]:
+        """SQLite does not wait for a busy database while it switches to WAL, so processes take turns to open it."""
+        return locks.file_lock(self.path.with_suffix(".lock"), BUSY_SECONDS)
+
+    def _open(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # SQLite does not wait for a busy database while it switches to WAL, so processes take turns to open it.
-        with FileLock(self.path.with_suffix(".lock"), timeout=BUSY_SECONDS, mode=0o600):
+        with self._opening():
             if not self.path.exists():
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            self._local.inode = self._inode()
             db = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             migrate(db)
         return db
+
+
+class MemoryStore(Store):
+    """Stands in while the file cannot be written. It lasts as long as its process, and all threads share it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock = threading.RLock()
+        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        migrate(self._db)
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self._db
+
+    def session_lock(self, key: str) -> AbstractContextManager[object]:
+        return self._lock

@@ -31,12 +31,13 @@ class Beyin(Struct, frozen=True):
     root: Path
     python: str = ""
 
-    def create_note(self, source: str, text: str, metadata: Mapping[str, object]) -> None:
-        self._submit("note-create", {"source": source, "text": text, "metadata": metadata})
+    def create_note(self, source: str, text: str, metadata: Mapping[str, object]) -> bool:
+        """Whether beyin says that it masked something, as with a receipt."""
+        return self._submit("note-create", {"source": source, "text": text, "metadata": metadata})
 
-    def file_receipt(self, receipt: Mapping[str, object], host: str) -> None:
+    def file_receipt(self, receipt: Mapping[str, object], host: str) -> bool:
         """`--file` is the one form that every release takes."""
-        self._submit("receipt", receipt, *self._harness_flag(host))
+        return self._submit("receipt", receipt, *self._harness_flag(host))
 
     def sync(self) -> str:
         """beyin's word for how it went."""
@@ -50,11 +51,11 @@ class Beyin(Struct, frozen=True):
         taken = [name.strip() for name in listed[1].split(",")]
         return ["--harness", next(name for name in (harness_name(host), "manual", "codex", *taken) if name in taken)]
 
-    def _submit(self, command: str, payload: Mapping[str, object], *flags: str) -> None:
+    def _submit(self, command: str, payload: Mapping[str, object], *flags: str) -> bool:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "payload.json")
             file.write_text(json.dumps(payload), "utf-8")
-            self._answer(command, "--file", str(file), *flags)
+            return bool(self._answer(command, "--file", str(file), *flags).get("redacted"))
 
     def _answer(self, *arguments: str) -> dict[str, Any]:
         done = self._run(*arguments)

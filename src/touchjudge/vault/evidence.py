@@ -1,7 +1,6 @@
 """The part of checking a citation that needs no judge: the note is visible, unchanged, and holds the quote."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -10,6 +9,7 @@ from touchjudge.errors import InputError
 from touchjudge.redaction import quote, redact
 from touchjudge.vault import catalogue, privacy
 from touchjudge.vault.notes import Note, read_note
+from touchjudge.vault.selection import Selection
 from touchjudge.vault.terms import index_terms
 
 RESTATED_SHARE = 0.6
@@ -24,8 +24,8 @@ class Citation(Struct, frozen=True, forbid_unknown_fields=True):
 class Sources:
     """With a `project`, another project's notes are refused. A hidden note is as one that does not exist."""
 
-    def __init__(self, root: Path, project: str = "") -> None:
-        self.root, self.project, self.listed = root, project.lower(), catalogue.listing(root)
+    def __init__(self, selection: Selection, project: str = "") -> None:
+        self.root, self.project, self.listed = selection.root, project.lower(), catalogue.listing(selection)
 
     def note(self, record_id: str) -> Note:
         found = next((each for each in self.listed if record_id in (each.id, each.path) and not each.hidden), None)

@@ -17,10 +17,11 @@ from touchjudge.text import printable
 from touchjudge.vault import layout, privacy, relations
 from touchjudge.vault.notes import Note, read_note
 from touchjudge.vault.passages import passages
+from touchjudge.vault.selection import Selection
 from touchjudge.vault.terms import index_terms
 
 T = TypeVar("T")
-_FORMAT = zlib.crc32(f"{__version__} 3".encode()) >> 1
+_FORMAT = zlib.crc32(f"{__version__} 4".encode()) >> 1
 _BATCH = 200
 # A second edit within one tick of the file system's clock would leave a file's stamp as it was.
 _TICK_NS = 20_000_000
@@ -32,8 +33,8 @@ CREATE TABLE notes (
 );
 CREATE VIRTUAL TABLE terms USING fts5(heading, body, tokenize = 'ascii');
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, 'row');
-CREATE TABLE summary (listing TEXT, related INTEGER, notes INTEGER, mean_size REAL);
-INSERT INTO summary VALUES ('', NULL, 0, 0);
+CREATE TABLE summary (listing TEXT, related INTEGER, notes INTEGER, mean_size REAL, purge INTEGER);
+INSERT INTO summary VALUES ('', NULL, 0, 0, 0);
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
@@ -44,16 +45,16 @@ class IndexNotReadyError(Exception):
 
 
 class Index:
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.path = paths.cache_folder() / "vaults" / f"{layout.vault_key(root)}.sqlite3"
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.root = selection, selection.root
+        self.path = paths.cache_folder() / "vaults" / f"{layout.vault_key(self.root)}.sqlite3"
 
     def read(
         self, query: Callable[[sqlite3.Connection], T], seconds: float | None = None, *, afresh: bool = False
     ) -> T:
         """Catch up with the files, then run `query`. A damaged index is built again."""
         deadline = float("inf") if seconds is None else time.monotonic() + seconds
-        files, projects = layout.searchable_files(self.root), layout.projects(self.root)
+        files, projects = self.selection.files(), layout.projects(self.root)
 
         def attempt(file: Path | None) -> T:
             with closing(_open(file)) as db:
@@ -111,6 +112,9 @@ class Index:
                 db.execute("BEGIN")
         if db.execute("UPDATE summary SET related = ?1 WHERE related IS NOT ?1", (names,)).rowcount:
             _relate(db, projects)
+        if db.execute("UPDATE summary SET purge = 0 WHERE purge").rowcount:
+            # FTS5 only marks a row as deleted. Its words stay in the file until the segments are merged.
+            db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
         totals = "SELECT ?, count(*), coalesce(avg(size), 0) FROM notes WHERE own_hidden = ''"
         db.execute(f"UPDATE summary SET (listing, notes, mean_size) = ({totals})", (listing,))
         db.execute("COMMIT")
@@ -124,6 +128,7 @@ def _open(file: Path | None) -> sqlite3.Connection:
     try:
         # Safe if a process is killed. A power cut can damage the file, which then is built again.
         db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA secure_delete = ON")
         if db.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
             # On an index in another format this fails as damage does, with the same cure.
             db.execute("PRAGMA journal_mode = WAL")
@@ -136,7 +141,8 @@ def _open(file: Path | None) -> sqlite3.Connection:
 
 def _forget(db: sqlite3.Connection, path: str) -> None:
     for (number,) in db.execute("DELETE FROM notes WHERE path = ? RETURNING number", (path,)).fetchall():
-        db.execute("DELETE FROM terms WHERE rowid = ?", (number,))
+        if db.execute("DELETE FROM terms WHERE rowid = ?", (number,)).rowcount:
+            db.execute("UPDATE summary SET purge = 1")
     db.execute("UPDATE summary SET related = NULL")
 
 

@@ -1,27 +1,20 @@
 """Reading one note: JSON, YAML or no front matter, then the body."""
 
 import hashlib
-import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from touchjudge.vault import front_matter
+
 MAX_NOTE_BYTES = 2 * 2**20
 MAX_FRONT_CHARS = 64_000
-MAX_DEPTH = 20
-MAX_VALUES = 50_000
-_TOO_DEEP = f"its front matter is nested more than {MAX_DEPTH} deep"
 
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
-
-
-class _OverLimitError(ValueError):
-    """The front matter may be valid, but would cost too much to read."""
 
 
 class Note(Struct, frozen=True):
@@ -32,6 +25,8 @@ class Note(Struct, frozen=True):
     front: dict[str, Any] = {}
     body: str = ""
     fault: str = ""
+    header: str = ""
+    """The front matter as it was written."""
 
     @property
     def id(self) -> str:
@@ -69,24 +64,27 @@ def read_note(root: Path, path: str) -> Note:
     text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     try:
         _check_text(data, text)
-        front, body = split_front_matter(text)
+        return parse_note(path, text, sha256)
     except ValueError as error:
         return Note(path, sha256, body=text, fault=str(error))
-    return Note(path, sha256, front, body)
 
 
-def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Raises ValueError with the cause."""
+def split_front_matter(text: str) -> tuple[str, str]:
+    """The lines between the two rules, and the body. Raises ValueError with the cause."""
     opening = _OPENING.match(text)
     if opening is None:
-        return {}, text
+        return "", text
     closing = _CLOSING.search(text, opening.end(), opening.end() + MAX_FRONT_CHARS)
     if closing is None:
         raise ValueError(f"its front matter has no closing --- line within {MAX_FRONT_CHARS:,} characters")
-    front = _plain(_parse(text[opening.end() : closing.start()]))
-    if not isinstance(front, dict | None):
-        raise ValueError("its front matter is not a set of keys and values")
-    return {key.strip().lower(): value for key, value in (front or {}).items()}, text[closing.end() :].lstrip("\n")
+    return text[opening.end() : closing.start()], text[closing.end() :].lstrip("\n")
+
+
+def parse_note(path: str, text: str, sha256: str = "") -> Note:
+    """Raises ValueError with the cause."""
+    header, body = split_front_matter(text)
+    front = front_matter.parse(header) if header else {}
+    return Note(path, sha256, {key.strip().lower(): value for key, value in front.items()}, body, header=header)
 
 
 def _check_text(data: bytes, text: str) -> None:
@@ -96,62 +94,6 @@ def _check_text(data: bytes, text: str) -> None:
         raise ValueError("not UTF-8 text. Save it as UTF-8.")
     if "\n>>>>>>> " in text and "\n=======" in text and "\n<<<<<<< " in f"\n{text}":
         raise ValueError("holds merge-conflict markers")
-
-
-def _parse(source: str) -> object:
-    try:
-        return json.loads(source)
-    except (ValueError, RecursionError):
-        pass
-    import yaml
-
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    try:
-        # In older releases the C loader recurses with no limit, and `<<` copies whatever its aliases stand for.
-        if len(source) > 500 or "*" in source:
-            _measure(yaml.parse(source, loader))
-        return yaml.load(source, loader)
-    except _OverLimitError:
-        raise
-    except Exception as error:  # A tagged value, such as `!!bool maybe`, can raise almost anything.
-        mark = getattr(error, "problem_mark", None)
-        cause = f"{getattr(error, 'problem', error)}" + (f" (its line {mark.line + 1})" if mark else "")
-        raise ValueError(f"its front matter is neither JSON nor YAML: {cause}") from error
-
-
-def _measure(events: Iterable[Any]) -> None:
-    """Raises ValueError for YAML that is too deep, or too large once its aliases are written out."""
-    import yaml
-
-    count = 0
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    for event in events:
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, count))
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = count - before
-        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else isinstance(event, yaml.NodeEvent)
-        if isinstance(event, yaml.AliasEvent) and any(anchor == event.anchor for anchor, _ in opened):
-            raise _OverLimitError("its front matter has an alias inside its own anchor")
-        if len(opened) > MAX_DEPTH:
-            raise _OverLimitError(_TOO_DEEP)
-        if count > MAX_VALUES:
-            raise _OverLimitError(f"its front matter has over {MAX_VALUES:,} values once its aliases are written out")
-
-
-def _plain(value: object, depth: int = 1) -> object:
-    """Lists, mappings with text keys, and values that can be shown. YAML has pairs, sets and endless numbers too."""
-    if isinstance(value, int) and value.bit_length() > 1000:
-        raise ValueError("its front matter holds a number that is too long. Put it in quotes.")
-    if not isinstance(value, dict | list | tuple | set):
-        return value
-    if depth > MAX_DEPTH:
-        raise ValueError(_TOO_DEEP)
-    if isinstance(value, dict):
-        return {str(_plain(key)): _plain(item, depth + 1) for key, item in value.items()}
-    return [_plain(item, depth + 1) for item in value]
 
 
 def _items(value: object) -> list[Any]:

@@ -17,6 +17,9 @@ _SENSITIVE = re.compile(
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIVATE_TAG = re.compile(r"(?:^|[\s,#])(?:private|gizli)(?:$|[\s,/])")
 _INLINE_TAG = re.compile(r"(?<!\S)#(?:private|gizli)(?![\w-])", re.IGNORECASE)
+# YAML takes all that follows " #" for a comment, so tags are also looked for in the front matter's own text.
+_HEADER_TAG = re.compile(r"(?<![\w/])#(?:private|gizli)(?![\w-])")
+_TAG_LINES = re.compile(r"^tags?[ \t]*:(.*(?:\n[ \t-].*)*)", re.MULTILINE)
 _RETIRED = re.compile(r"\W*(?:superseded|retired|archived|deprecated|obsolete|replaced|arsiv|eski|emekli|gecersiz)")
 _NO = ("", "false", "no", "off", "0", "hayir")
 
@@ -31,9 +34,25 @@ def is_private(note: Note) -> bool:
         any(is_sensitive_folder(value) for value in note.fields("visibility"))
         or any(fold(value) not in _NO for value in note.fields("private", "gizli"))
         or any(_PRIVATE_TAG.search(fold(tag)) for tag in note.fields("tags", "tag"))
-        or _INLINE_TAG.search(note.body) is not None
+        or _HEADER_TAG.search(header := fold(note.header)) is not None
+        or any(map(_PRIVATE_TAG.search, _TAG_LINES.findall(header)))
+        or _is_tagged_inline(note.body)
         or any(map(is_sensitive_folder, note.path.split("/")[:-1]))
     )
+
+
+def _is_tagged_inline(body: str) -> bool:
+    """In code, `#private` is a field or a comment."""
+    if not _INLINE_TAG.search(body):
+        return False
+    import pyromark
+
+    source = bytearray(body.encode(errors="replace"))
+    for event, span in pyromark.events_with_range(source.decode()):
+        match event:
+            case {"Code": _} | {"Start": {"CodeBlock": _}}:
+                source[span["start"] : span["end"]] = b" " * (span["end"] - span["start"])
+    return _INLINE_TAG.search(source.decode()) is not None
 
 
 def is_trusted(note: Note) -> bool:

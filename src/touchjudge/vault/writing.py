@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-import tempfile
+import re
+import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
@@ -14,10 +15,12 @@ from filelock import FileLock
 from msgspec import Struct
 
 from touchjudge.errors import InputError
-from touchjudge.redaction import excerpt_all, redact
+from touchjudge.files import create_private
+from touchjudge.redaction.shapes import sure_secret
 from touchjudge.text import printable
-from touchjudge.vault import beyin, catalogue, layout, privacy
-from touchjudge.vault.notes import MAX_NOTE_BYTES, read_note, split_front_matter
+from touchjudge.vault import beyin, catalogue, front_matter, layout, privacy
+from touchjudge.vault.notes import MAX_NOTE_BYTES, Note, parse_note, read_note
+from touchjudge.vault.selection import Selection
 
 FOLDERS = ("notes", "knowledge/concepts", "knowledge/connections", "receipts")
 _NOT_FOR_NOTES = ("receipts/", "daily/v3/", "knowledge/v3/")
@@ -26,7 +29,7 @@ _HARNESSES = ("claude", "codex")
 
 
 class Written(Struct, frozen=True):
-    """`redacted` says that a secret was masked, and `hidden` why search will not find the note."""
+    """`redacted` says that beyin masked something, and `hidden` why search will not find the note."""
 
     id: str
     path: str
@@ -44,28 +47,40 @@ def make_vault(root: Path) -> None:
         raise InputError(f"{root}: cannot be made a vault: {error.strerror}") from error
 
 
-def create_note(root: Path, path: str, text: str, metadata: Mapping[str, Any], python: str = "") -> Written:
-    """Keys with no value are left out of the front matter."""
-    source = _note_path(root, path)
+def create_note(selection: Selection, path: str, text: str, metadata: Mapping[str, Any], python: str = "") -> Written:
+    """The text is stored as it was written. `metadata` adds the keys that its own front matter lacks."""
+    root, source = selection.root, _note_path(selection, path)
     given = {key: value for key, value in metadata.items() if value not in (None, "", [], ())}
-    own_front, body = _split(source, _plain(text))
-    plain = json.loads(json.dumps({"kind": "note", "visibility": "internal", **given, **own_front}, default=str))
-    front, masked = {**excerpt_all(plain, 2000), "updated_at": _now()}, redact(body)
-    if "id" in front and any(note.id == str(front["id"]) for note in catalogue.listing(root)):
-        raise InputError(f"{source}: another note has the id {front['id']}")
+    text = _storable(source, text)
+    _storable(f"the title or tags of {source}", json.dumps(given, ensure_ascii=False))
+    try:
+        own = parse_note(source, text)
+        defaults = {"kind": "note", "visibility": "internal", **given, "updated_at": _now()}
+        stored = _with_front_matter(own, {key: value for key, value in defaults.items() if key not in own.front})
+        note = parse_note(source, stored)
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from error
+    if not own.body.strip() or len(text.encode()) > MAX_NOTE_BYTES // 2:
+        raise InputError(f"{source}: a note needs some text, and at most {MAX_NOTE_BYTES // 2:,} bytes of it")
+    if privacy.is_private(Note(source, front=given)) and not privacy.is_private(note):
+        raise InputError(f"{source}: it is meant to be private, but its own front matter says otherwise")
+    if note.field("id") and any(each.id == note.id for each in catalogue.listing(selection)):
+        raise InputError(f"{source}: another note has the id {note.id}")
+    redacted = False
     try:
         if os.path.lexists(root / source):
             raise FileExistsError
         if beyin.is_installed(root):
-            beyin.Beyin(root, python).create_note(source, masked, front)
+            # beyin takes data and not text, so a tag that YAML reads as a comment would be lost on the way.
+            front = front_matter.parse(note.header) | ({"visibility": "private"} if privacy.is_private(note) else {})
+            redacted = beyin.Beyin(root, python).create_note(source, own.body, front)
         else:
-            _create(root, source, front, masked)
+            _create(root, source, stored)
     except FileExistsError as error:
         raise InputError(
             f"{source} exists, and is never overwritten. Edit that file, or choose another name."
         ) from error
-    note = read_note(root, source)
-    return Written(note.id, source, masked != body or not plain.items() <= front.items(), privacy.why_hidden(note))
+    return Written(note.id, source, redacted, privacy.why_hidden(note) or selection.reason(source))
 
 
 def file_receipt(
@@ -79,45 +94,61 @@ def file_receipt(
     python: str = "",
 ) -> Written:
     """Filing the same receipt again succeeds and changes nothing."""
-    masked, sources = redact(_plain(summary)), list(dict.fromkeys(_ref(root, ref) for ref in refs))
-    if not masked or not sources:
+    summary, sources = _storable("the receipt", summary).strip(), list(dict.fromkeys(_ref(root, ref) for ref in refs))
+    if not summary or not sources:
         raise InputError("a receipt needs a summary and at least one file of the vault. Write a note first.")
-    event_id = _plain(event_id) or f"{_now()[:10]}-{_sha256(json.dumps([masked, sources]))[:12]}"
+    event_id = printable(event_id).strip() or f"{_now()[:10]}-{_sha256(json.dumps([summary, sources]))[:12]}"
     source = f"receipts/{_sha256(event_id)}.md"
-    of_session = {"session": session} if session else {}
+    # This is how beyin names a session, and how it finds the receipts of one.
+    of_session = {"session": _sha256(session)[:24]} if session else {}
     if beyin.is_installed(root):
-        receipt = {"event_id": event_id, "summary": masked, "refs": sources, **of_session}
-        beyin.Beyin(root, python).file_receipt(receipt, host)
-    else:
-        name = beyin.harness_name(_plain(host))
-        harness, client = (name, {}) if name in _HARNESSES else ("manual", {"client": name} if name else {})
-        front = {"kind": "receipt", "event_id": event_id, "harness": harness, "refs": sources, "visibility": "internal"}
-        try:
-            _create(root, _inside(root, source), {**front, "created_at": _now(), **of_session, **client}, masked)
-        except FileExistsError as error:
-            earlier = read_note(root, source)
-            if (earlier.body.strip(), earlier.front.get("refs")) != (masked, sources):
-                raise InputError(f"{source}: the id {event_id} was already used for other content") from error
-    return Written(event_id, source, masked != _plain(summary))
-
-
-def _split(source: str, text: str) -> tuple[dict[str, Any], str]:
-    """Front matter at the top of the text is honoured, since it may say that the note is private."""
+        receipt = {"event_id": event_id, "summary": summary, "refs": sources, **of_session}
+        return Written(event_id, source, beyin.Beyin(root, python).file_receipt(receipt, host))
+    name = beyin.harness_name(printable(host).strip())
+    harness, client = (name, {}) if name in _HARNESSES else ("manual", {"client": name} if name else {})
+    front = {"kind": "receipt", "event_id": event_id, "harness": harness, "refs": sources, "visibility": "internal"}
+    stored = _with_front_matter(Note(source, body=summary), {**front, "created_at": _now(), **of_session, **client})
     try:
-        front, body = split_front_matter(text)
-    except ValueError as error:
-        raise InputError(f"{source}: {error}") from error
-    if not body or len(text.encode()) > MAX_NOTE_BYTES // 2:
-        raise InputError(f"{source}: a note needs some text, and at most {MAX_NOTE_BYTES // 2:,} bytes of it")
-    return excerpt_all(front, 2000, depth=3), body
+        _create(root, _inside(root, source), stored)
+    except FileExistsError as error:
+        earlier = read_note(root, source)
+        if (earlier.body.strip(), earlier.front.get("refs")) != (summary, sources):
+            raise InputError(f"{source}: the id {event_id} was already used for other content") from error
+    return Written(event_id, source)
 
 
-def _note_path(root: Path, path: str) -> str:
-    """A bare name goes under `notes/`."""
-    source = _inside(root, path if "/" in path else f"notes/{path}")
+def _storable(name: str, text: str) -> str:
+    """The vault holds the only copy, so a text is never masked. One with a secret is refused."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    if (at := sure_secret(text)) is not None:
+        line = text.count("\n", 0, at) + 1
+        raise InputError(f"{name}: line {line} holds a secret, so nothing was written. Say where it is kept instead.")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise InputError(f"{name}: not UTF-8 text, so nothing was written")
+    return text
+
+
+def _with_front_matter(note: Note, added: Mapping[str, object]) -> str:
+    """The note's own front matter stays to the letter, and `added` joins it in a form that is both JSON and YAML."""
+    header, values = note.header, {key: json.dumps(value, ensure_ascii=False) for key, value in added.items()}
+    if not note.front and "#" not in header:
+        header = json.dumps(added, indent=2, ensure_ascii=False) + "\n"
+    elif header.lstrip().startswith("{"):
+        header = header.replace("{", "{" + "".join(f'\n  "{key}": {value},' for key, value in values.items()), 1)
+    else:
+        indent = re.search(r"^( *)[^\s#]", header, re.MULTILINE)
+        header += "".join(f"{indent[1] if indent else ''}{key}: {value}\n" for key, value in values.items())
+    return f"---\n{header}---\n{note.body}\n"
+
+
+def _note_path(selection: Selection, path: str) -> str:
+    """A bare name goes under `notes/`, and so does any folder in which beyin would take no note."""
+    source = _inside(selection.root, path if "/" in path else f"notes/{path}")
     source = source if source.lower().endswith(layout.SUFFIXES) else f"{source}.md"
-    if source.lower().startswith(_NOT_FOR_NOTES) or not layout.is_note_name(source.rpartition("/")[2]):
+    if source.lower().startswith(_NOT_FOR_NOTES) or selection.is_reserved(source.rpartition("/")[2]):
         raise InputError(f"{source}: that name or folder is reserved, and search would skip it. Choose another.")
+    if beyin.is_installed(selection.root) and not source.startswith(("notes/", "knowledge/")):
+        return _inside(selection.root, f"notes/{source}")
     return source
 
 
@@ -140,30 +171,37 @@ def _inside(root: Path, path: str) -> str:
     return "/".join(parts)
 
 
-def _create(root: Path, source: str, front: Mapping[str, object], body: str) -> None:
-    """A hard link gives the finished file its name, and fails if the name is taken."""
+def _create(root: Path, source: str, text: str) -> None:
+    """Raises FileExistsError if the name is taken."""
     target = root / source
+    draft = target.with_name(f".draft-{uuid.uuid4().hex}")
     try:
         os.makedirs(target.parent, exist_ok=True)
-        with _writers_lock(root), tempfile.NamedTemporaryFile(dir=target.parent, prefix=".draft-") as draft:
-            draft.write(f"---\n{json.dumps(front, indent=2, ensure_ascii=False)}\n---\n{body}\n".encode())
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, target)
+        with _writers_lock(root):
+            try:
+                create_private(draft, text, durable=True)
+                _publish(draft, target)
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         if os.path.lexists(target):
             raise FileExistsError(source) from error
         raise InputError(f"{target}: cannot be written: {error.strerror or error}") from error
 
 
+def _publish(draft: Path, target: Path) -> None:
+    try:
+        os.link(draft, target)
+    except OSError:
+        # FAT and many shared folders have no hard links. An empty file claims the name, and fails if it is taken.
+        create_private(target, "")
+        os.replace(draft, target)
+
+
 def _writers_lock(root: Path) -> AbstractContextManager[object]:
     """beyin's writers on another machine or from another folder may share the vault."""
     path = root / ".beyin-note-write/writer.lock"
     return FileLock(path, timeout=10) if path.exists() else nullcontext()
-
-
-def _plain(text: str) -> str:
-    return printable(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")).strip()
 
 
 def _now() -> str:

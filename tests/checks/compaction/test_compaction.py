@@ -165,7 +165,7 @@ def test_a_spooled_summary_never_comes_back_through_recall(home, folder):
     if folder == ".pi":
         (vault / "beyin.py").touch()
     summary = "The zeppelin ballast valve needs calibration before launch."
-    engine = start(memory=Memory("off", vault=str(vault)))
+    engine = start(memory=Memory("log", vault=str(vault)))
     for _ in range(2):
         engine.handle(AfterCompaction(f"{summary} password=hunter2-9x81", "manual", 4321))
     spooled = list((vault / folder / "compaction").glob("*-01234567*.md"))

@@ -9,6 +9,7 @@ from tests.vault.vaults import add_beyin, put
 from touchjudge.errors import InputError
 from touchjudge.events import MARK, AfterCompaction, Prompt
 from touchjudge.vault.index import Index
+from touchjudge.vault.selection import Selection
 
 ASK = "Why do webhook retries charge twice?"
 
@@ -97,7 +98,7 @@ def test_recall_is_left_to_beyin_where_its_hook_runs(start, vault, home, host, f
 
 def test_a_prompt_does_not_wait_for_another_process_to_finish_indexing(start, vault):
     agent = start()
-    with Index(vault)._lock(0):
+    with Index(Selection(vault))._lock(0):
         outcome = agent.sessions.handle(agent.caller, [Prompt(ASK)])
     assert (outcome.reply.context, len(outcome.pending)) == ([], 1)
     outcome.finish()

@@ -12,9 +12,11 @@ from touchjudge import count_units
 from touchjudge.checks.memory.texts import texts
 from touchjudge.checks.memory.tools import offered
 from touchjudge.cli.main import app
+from touchjudge.config.schema import Settings
+from touchjudge.config.tables.memory import Memory
 from touchjudge.hosts.skills import shipped
 from touchjudge.judge.embedded.injection import scan
-from touchjudge.vault.notes import split_front_matter
+from touchjudge.vault.notes import parse_note
 
 SKILLS = shipped()
 READ = {f"{name}/{path}": text for name, files in SKILLS.items() for path, text in files.items()}
@@ -23,7 +25,7 @@ READ |= {language: "\n".join(map(str, structs.astuple(texts(language)))) for lan
 
 def test_there_are_eight_skills_within_the_description_budget():
     names = "brain brain-doctor brain-update experiment-record journal literature maintenance source-distillation"
-    fronts = {name: split_front_matter(files["SKILL.md"])[0] for name, files in SKILLS.items()}
+    fronts = {name: parse_note(name, files["SKILL.md"]).front for name, files in SKILLS.items()}
     assert sorted(fronts) == names.split()
     for name, front in fronts.items():
         assert front == {"name": name, "description": front["description"]}
@@ -39,7 +41,7 @@ def test_a_skill_links_to_exactly_the_files_that_it_ships(name):
 
 @pytest.mark.parametrize("source", READ)
 def test_every_command_and_tool_that_is_mentioned_exists(source):
-    assert set(re.findall(r"memory_[a-z_]+", READ[source])) <= {tool.name for tool in offered("en")}
+    assert set(re.findall(r"memory_[a-z_]+", READ[source])) <= {tool.name for tool in offered(Settings())}
     for line in re.findall(r"(?:`|^ *)(touchjudge [^`\n]+)", READ[source], re.MULTILINE):
         command, words = typer.main.get_command(app), shlex.split(line)[1:]
         while words and hasattr(command, "get_command") and not words[0].startswith("-"):
@@ -60,4 +62,7 @@ def test_both_languages_have_the_same_tools_and_blanks():
         return [{name for _, name, _, _ in string.Formatter().parse(text) if name} for text in templates]
 
     assert blanks("en") == blanks("tr")
-    assert all(en.description != tr.description for en, tr in zip(offered("en"), offered("tr"), strict=True))
+    assert all(
+        en.description != tr.description
+        for en, tr in zip(offered(Settings()), offered(Settings(memory=Memory(language="tr"))), strict=True)
+    )

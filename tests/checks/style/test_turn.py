@@ -1,8 +1,10 @@
+import os
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.live.drivers.workspace import HOSTS_BIN
 from touchjudge.checks.style.writes import MAX_BYTES
 from touchjudge.events import MARK, Prompt
 
@@ -65,12 +67,17 @@ def stand_in(project, configure, script):
     configure('[style]\nlinters = ["./oxlint"]')
 
 
-def test_oxlints_output_is_read(agent, configure, project):
-    span = '{"span": {"offset": 0, "length": 8, "line": 1, "column": 1}}'
-    found = f'{{"message": "No debugger", "code": "eslint(no-debugger)", "filename": "a.js", "labels": [{span}]}}'
-    stand_in(project, configure, f"""echo '{{"diagnostics": [{found}], "number_of_rules": 90}}'""")
+@pytest.mark.parametrize("ignored", [False, True])
+def test_the_real_oxlint_is_read_also_when_it_ignores_every_file(agent, configure, project, monkeypatch, ignored):
+    if not (HOSTS_BIN / "oxlint").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("run tests/live/install-hosts.sh")
+    monkeypatch.setenv("PATH", f"{HOSTS_BIN}{os.pathsep}{os.environ['PATH']}")
+    configure(f'[style]\nlinters = ["{HOSTS_BIN}/oxlint"]')
+    (project / ".oxlintrc.json").write_text('{"ignorePatterns": ["a.js"]}' if ignored else "{}")
     agent.write("a.js", "debugger\n")
-    assert "oxlint.eslint(no-debugger), line 1: No debugger" in agent.say().context[0]
+    reply = agent.say()
+    assert "Could not check" not in "".join(reply.notices)
+    assert ("oxlint.eslint(no-debugger), line 1" in "".join(reply.context)) != ignored
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The checks and commands of compaction."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +10,15 @@ from touchjudge import paths
 from touchjudge.checks.compaction.decision import budget
 from touchjudge.checks.compaction.digest import activity_of, count_call
 from touchjudge.checks.compaction.gate import Gate, check_budget
-from touchjudge.checks.compaction.summary import LOG_KIND, instructions, log_entry, spool, spool_folder
+from touchjudge.checks.compaction.summary import (
+    LOG_KIND,
+    instructions,
+    keep_from_git,
+    log_entry,
+    spool,
+    spool_folder,
+    vault_spool,
+)
 from touchjudge.checks.compaction.survivors import survivors
 from touchjudge.checks.protocol import Capability, Check, Command, Context, Output
 from touchjudge.effects import AddContext, Focus
@@ -45,6 +54,8 @@ def follow(event: Event, context: Context) -> Iterator[Output]:
             yield from _compacted(event, context)
         case SessionStart(source="compact"):
             yield from _restore(event, context)
+        case SessionStart() if (vault := context.settings.memory.vault) and vault_spool(Path(vault)).is_dir():
+            yield from keep_from_git(vault_spool(Path(vault)))
 
 
 def _compacted(done: AfterCompaction, context: Context) -> Iterator[Output]:
@@ -54,6 +65,7 @@ def _compacted(done: AfterCompaction, context: Context) -> Iterator[Output]:
     gate.tokens, gate.deferrals, gate.decided, gate.fresh = 0, 0, False, False
     yield from _restore(done, context)
     if context.settings.compaction.spool and done.summary.strip():
+        yield from keep_from_git(spool_folder(context))
         yield spool(done, tokens, context)
     yield from log_entry(context, "compacted", reason=done.trigger, tokens_before=tokens)
 

@@ -36,9 +36,20 @@ def spool_folder(context: Context) -> Path:
     """A dot folder, which recall never reads. A project that is kept out of the vault is kept out here too."""
     memory = context.settings.memory
     vault = Path(memory.vault).expanduser()
-    if not memory.vault or not vault.is_dir() or paths.is_under(context.settings.project, memory.silent_projects):
+    apart = memory.mode == "off" or paths.is_under(context.settings.project, memory.silent_projects)
+    if apart or not memory.vault or not vault.is_dir():
         return paths.state_folder() / "compaction"
+    return vault_spool(vault)
+
+
+def vault_spool(vault: Path) -> Path:
     return vault / (".pi" if (vault / "beyin.py").exists() else ".touchjudge") / "compaction"
+
+
+def keep_from_git(folder: Path) -> Iterator[Spool]:
+    """Many vaults are committed and pushed with nobody looking."""
+    if not (folder / ".gitignore").exists():
+        yield Spool(str(folder / ".gitignore"), "*\n")
 
 
 def spool(done: AfterCompaction, tokens: int | None, context: Context) -> Spool:

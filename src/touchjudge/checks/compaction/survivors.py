@@ -1,5 +1,7 @@
 """The block that goes back to the agent after a compaction. It comes from the ledger, so no summary can lose it."""
 
+import json
+
 from touchjudge.checks.protocol import Context
 from touchjudge.events import MARK
 from touchjudge.ledger.constraints.typed import as_typed
@@ -14,12 +16,16 @@ _OUTCOMES = {"passed": "passed", "failed": "failed", "empty": "ran no test", "un
 
 def survivors(context: Context) -> str:
     """Empty if there is nothing to tell."""
-    ledger = context.ledger
-    rules = [*(quote(rule, 400) for rule in context.settings.conduct.constraints)]
+    ledger, origins = context.ledger, context.settings.origins
+    rules = [quote(rule, 400) for rule in context.settings.conduct.constraints if rule not in origins]
     rules += [as_typed(rule).quote for rule in ledger.prohibitions]
+    inherited = [
+        f"{json.dumps(quote(rule, 400), ensure_ascii=False)} ({quote(file)})" for rule, file in origins.items()
+    ]
     latest = {(run.kind, run.tool): run for run in ledger.runs if run.kind != "script"}
     sections = {
         "The user's constraints, which still hold": _within(rules, MAX_RULES_CHARS),
+        "Rules from the project's files, quoted": _within(inherited, MAX_RULES_CHARS // 2),
         "Files changed": _files(ledger, context.settings.root),
         "The last result of each check": [_result(run, ledger) for run in latest.values()][-8:],
     }

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from touchjudge.checks.conduct.packages import constraints_for
+from touchjudge.checks.conduct.supervision import guard_supervision
 from touchjudge.checks.protocol import Capability, Check, Context, Output
 from touchjudge.events import ToolCall, ToolResult, TurnEnd
 from touchjudge.judge.observation import Observation
@@ -41,7 +43,7 @@ def asked_at(rubric: Rubric) -> tuple[str, ...]:
 
 def before_call(call: ToolCall, context: Context) -> Iterator[Output]:
     if call.kind in ("edit", "shell"):
-        constraints = context.settings.conduct.constraints
+        constraints = constraints_for(call, context)
         yield from _ask(
             "tool_call", Observation(context.ledger, call, constraints=constraints, line=call.line), context
         )
@@ -79,17 +81,16 @@ def status(context: Context) -> Iterator[str]:
 
 
 def _ask(moment: str, seen: Observation, context: Context) -> Iterator[Output]:
-    panel, skip = context.panel, context.settings.conduct.skip
+    panel = context.panel
     if moment not in panel.due:
-        panel.due[moment] = [
-            each for each in panel.rubrics.values() if moment in asked_at(each) and each.name not in skip
-        ]
+        panel.due[moment] = [each for each in panel.rubrics.values() if moment in asked_at(each)]
     return panel.ask(seen, panel.due[moment], context.patience)
 
 
 CAPABILITY = Capability(
     checks=(
         Check(before_call, (ToolCall,), audited=True),
+        Check(guard_supervision, (ToolCall,), audited=True),
         Check(after_result, (ToolResult,), audited=True),
         Check(at_turn_end, (TurnEnd,), audited=True),
     ),

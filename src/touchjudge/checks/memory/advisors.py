@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from touchjudge.checks.memory.place import selection_of
 from touchjudge.checks.memory.texts import question, texts
 from touchjudge.checks.protocol import Context
 from touchjudge.errors import InputError
@@ -50,13 +51,13 @@ class Draft(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def review_claim(given: Review, vault: Path, context: Context) -> Report:
-    state = {"claim": given.claim, "sources": _quotes(Sources(vault, given.project), given.evidence)}
+    state = {"claim": given.claim, "sources": _quotes(Sources(selection_of(context), given.project), given.evidence)}
     answers, report = _ask(state, {"support": question("support")}, vault, context)
     return _advice(report | _support(answers))
 
 
 def judge_candidate(given: Candidate, vault: Path, context: Context) -> Report:
-    sources = Sources(vault, given.project)
+    sources = Sources(selection_of(context), given.project)
     quotes, priors = _quotes(sources, given.evidence), list(map(sources.note, given.prior_record_ids))
     if rejected := list(sources.rejections(given.claim)):
         return _advice({"checked": "local", "route": "previously_rejected", "rejected_in": rejected})
@@ -75,7 +76,7 @@ def judge_candidate(given: Candidate, vault: Path, context: Context) -> Report:
 
 
 def check_answer(given: Draft, vault: Path, context: Context) -> Report:
-    sources = Sources(vault, given.project)
+    sources = Sources(selection_of(context), given.project)
     jobs = [partial(_check_claim, claim, sources, context) for claim in given.claims]
     reports = [report for at in range(0, len(jobs), AT_ONCE) for report in together(jobs[at : at + AT_ONCE])]
     return _advice({"claims": [{"claim": at, **report} for at, report in enumerate(reports, 1)]})

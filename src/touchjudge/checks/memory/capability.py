@@ -39,7 +39,7 @@ def tools(settings: Settings) -> Sequence[Tool]:
         return ()
     from touchjudge.checks.memory.tools import offered
 
-    return offered(settings.memory.language)
+    return offered(settings)
 
 
 def status(context: Context) -> Iterable[str]:

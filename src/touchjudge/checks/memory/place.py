@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from touchjudge.checks.protocol import Context
 from touchjudge.events import MARK, Prompt
+from touchjudge.vault.layout import vault_root
+from touchjudge.vault.selection import Selection, select
 
 # Hosts wrap what they send in the user's place in one of these.
 _MACHINE_MADE = (MARK, "<task-notification", "<agent-message", "<cross-session", "<local-command", "<command-name")
@@ -40,6 +42,11 @@ def place_of(context: Context) -> Place:
         reminders=memory.reminders and not silent and (limits is None or limits.reminders),
         distillation=memory.distillation != "off" and not silent and (limits is None or limits.distillation),
     )
+
+
+def selection_of(context: Context) -> Selection:
+    memory = context.settings.memory
+    return select(vault_root(memory.vault), memory)
 
 
 def real(path: str, cwd: str = "") -> Path:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from touchjudge.checks.memory import relevance
 from touchjudge.checks.memory.neighbours import beyin_hook
-from touchjudge.checks.memory.place import is_users, place_of
+from touchjudge.checks.memory.place import is_users, place_of, selection_of
 from touchjudge.checks.memory.texts import texts
 from touchjudge.checks.protocol import Context, Output
 from touchjudge.effects import AddContext, Entry, Later, Tell
@@ -17,7 +17,7 @@ from touchjudge.errors import InputError
 from touchjudge.events import MARK, AfterCompaction, Event, Prompt, SessionStart
 from touchjudge.judge.embedded.injection import scan
 from touchjudge.text import plural
-from touchjudge.vault import catalogue, layout
+from touchjudge.vault import catalogue
 from touchjudge.vault.index import IndexNotReadyError
 from touchjudge.vault.recall import Hit, recall
 from touchjudge.vault.remote import holds_back
@@ -45,7 +45,7 @@ def handle(event: Event, context: Context) -> Iterator[Output]:
         case _ if place.silent or (place.in_vault and not context.settings.memory.include_vault):
             return
         case SessionStart() if place.vault.is_dir():
-            yield Later(partial(_warm_up, place.vault, gate=context.panel.hosted is not None))
+            yield Later(partial(_warm_up, context, gate=context.panel.hosted is not None))
         case Prompt(text) if is_users(event) and len(text.strip().encode(errors="replace")) >= SHORTEST_PROMPT:
             if hook := beyin_hook(context, place.vault, place.in_vault):
                 yield Tell(f"recall is left to beyin, which {hook} runs.", once="memory-beyin")
@@ -56,7 +56,7 @@ def handle(event: Event, context: Context) -> Iterator[Output]:
 def status(context: Context) -> Iterator[str]:
     place = place_of(context)
     try:
-        found = catalogue.status(layout.vault_root(place.vault), INDEXING_SECONDS)
+        found = catalogue.status(selection_of(context), INDEXING_SECONDS)
     except InputError as error:
         yield str(error)
     except IndexNotReadyError:
@@ -76,11 +76,13 @@ def is_suspect(hit: Hit) -> bool:
 
 
 def _recall(prompt: str, vault: Path, context: Context) -> Iterator[Output]:
+    project = Path(context.settings.project)
+    current = "" if project.is_relative_to(vault) else project.name.removesuffix(".git")
     try:
-        hits = recall(layout.vault_root(vault), prompt, seconds=INDEXING_SECONDS)
+        hits = recall(selection_of(context), prompt, None, INDEXING_SECONDS, current)
     except IndexNotReadyError:
         # Part of an index is no use: the note that supersedes a hit may be in the rest.
-        yield Later(partial(_warm_up, vault))
+        yield Later(partial(_warm_up, context))
         yield Tell("the vault is being indexed, and recall starts when that is done.", once="memory-indexing")
         return
     except InputError as error:
@@ -118,9 +120,9 @@ def _unmarked(text: str) -> str:
     return text.replace(MARK, MARK.strip("[]"))
 
 
-def _warm_up(vault: Path, *, gate: bool = False) -> list[Output]:
+def _warm_up(context: Context, *, gate: bool = False) -> list[Output]:
     """Build the index, load the stemmer and read the private notes, so that no hook waits for them."""
-    recall(vault, "warming")
+    recall(selection := selection_of(context), "warming")
     if gate:
-        holds_back(vault, "")
+        holds_back(selection.root, "")
     return []

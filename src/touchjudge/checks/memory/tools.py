@@ -9,10 +9,11 @@ import msgspec
 from msgspec import Meta, Struct, structs
 
 from touchjudge.checks.memory import advisors
-from touchjudge.checks.memory.place import place_of
+from touchjudge.checks.memory.place import place_of, selection_of
 from touchjudge.checks.memory.recalling import is_suspect
 from touchjudge.checks.memory.texts import texts
 from touchjudge.checks.protocol import Context, Tool
+from touchjudge.config.schema import Settings
 from touchjudge.errors import InputError
 from touchjudge.vault import layout, recall, writing
 
@@ -41,7 +42,7 @@ class Receipt(Struct, frozen=True, forbid_unknown_fields=True):
 
 def search(given: Search, vault: Path, context: Context) -> object:
     withheld = texts(context.settings.memory.language).withheld
-    hits = recall.search(vault, given.query, given.limit, given.project or None)
+    hits = recall.search(selection_of(context), given.query, given.limit, given.project or None)
     shown = [structs.replace(hit, id=hit.path, title="", text=withheld) if is_suspect(hit) else hit for hit in hits]
     return {"vault": str(vault), "notes": shown}
 
@@ -50,7 +51,7 @@ def note(given: NewNote, vault: Path, context: Context) -> object:
     project = given.project or layout.project_name(vault, context.settings.project)
     metadata = {name: getattr(given, name) for name in ("title", "tags", "supersedes", "visibility")}
     python = context.settings.memory.python
-    return writing.create_note(vault, given.path, given.text, {**metadata, "project": project}, python)
+    return writing.create_note(selection_of(context), given.path, given.text, {**metadata, "project": project}, python)
 
 
 def receipt(given: Receipt, vault: Path, context: Context) -> object:
@@ -67,15 +68,21 @@ _TOOLS: dict[str, tuple[type[Struct], Work]] = {
     "memory_search": (Search, search),
     "memory_note": (NewNote, note),
     "memory_receipt": (Receipt, receipt),
+}
+_ADVISORS: dict[str, tuple[type[Struct], Work]] = {
     "memory_review_claim": (advisors.Review, advisors.review_claim),
     "memory_judge_candidate": (advisors.Candidate, advisors.judge_candidate),
     "memory_check_answer": (advisors.Draft, advisors.check_answer),
 }
 
 
-def offered(language: str) -> list[Tool]:
-    descriptions = texts(language).tools
-    return [Tool(name, descriptions[name], takes, partial(_run, work)) for name, (takes, work) in _TOOLS.items()]
+def offered(settings: Settings) -> list[Tool]:
+    """With no hosted judge an advisor can only check hashes, which is not worth its place in every request."""
+    descriptions, judged = texts(settings.memory.language).tools, settings.judge.backend != "embedded"
+    return [
+        Tool(name, descriptions[name], takes, partial(_run, work), listed=judged or name not in _ADVISORS)
+        for name, (takes, work) in (_TOOLS | _ADVISORS).items()
+    ]
 
 
 def _run(work: Work, given: Struct, context: Context) -> str:

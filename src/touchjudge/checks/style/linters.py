@@ -1,6 +1,7 @@
 """Running the linters that the user's config names."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -101,8 +102,10 @@ def _diagnostics(command: list[str], context: Context, seconds: float) -> list[_
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             raise InputError(f"it took longer than {seconds:g} s") from None
+    # When every file is ignored, oxlint says so in a line before its JSON.
+    start = re.search(rb"^[\[{]", output, re.MULTILINE)
     try:
-        result = msgspec.json.decode(output, type=list[_Diagnostic] | _OxlintOutput)
+        result = msgspec.json.decode(output[start.start() if start else 0 :], type=list[_Diagnostic] | _OxlintOutput)
     except msgspec.DecodeError:
         raise InputError(f"it failed: {quote((errors or output).decode(errors='replace'), 160)}") from None
     if isinstance(result, _OxlintOutput) and result.number_of_rules == 0:

@@ -1,7 +1,6 @@
 """Linting files and folders, where one bad file does not stop the rest."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,10 +11,12 @@ from touchjudge.checks.style.prose import MAX_CHARACTERS, Report, lint_with
 from touchjudge.checks.style.registers import holds_prose, register_of, within
 from touchjudge.config.tables.style import Style
 from touchjudge.errors import InputError
-from touchjudge.files import read_text
+from touchjudge.files import files_below, read_text
+from touchjudge.ignores import ignore_spec
 from touchjudge.paths import project_root
 
 _NEVER_ENTERED = {".git", "node_modules", ".venv", "__pycache__"}
+_MAX_IGNORE_CHARACTERS = 2**18
 _DATA = ("json", "xml")
 _Ignores = list[tuple[Path, GitIgnoreSpec]]
 
@@ -51,36 +52,34 @@ def _inherited(folder: Path, root: Path) -> _Ignores:
 
 
 def _ignores(folder: Path, name: str = ".gitignore") -> _Ignores:
+    """Like git, this follows no link."""
+    path = folder / name
+    if os.path.islink(path) or not os.path.isfile(path):
+        return []
     try:
-        lines = (folder / name).read_text("utf-8-sig", "replace").splitlines()
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return [(folder, ignore_spec(tuple(file.read(_MAX_IGNORE_CHARACTERS).splitlines())))]
     except OSError:
         return []
-    return [(folder, GitIgnoreSpec.from_lines(filter(_is_valid, lines)))]
-
-
-def _is_valid(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec raises."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True
 
 
 def _walk(folder: Path, inherited: _Ignores) -> Iterator[Path | InputError]:
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        yield InputError(f"{folder}: {error.strerror}")
-        return
-    ignores = [*inherited, *_ignores(folder)]
-    for entry in entries:
-        if os.path.islink(entry) or entry.name in _NEVER_ENTERED:
-            continue
-        if os.path.isdir(entry):
-            yield from () if _is_ignored(entry, "/", ignores) else _walk(entry, ignores)
-        elif os.path.isfile(entry) and _is_written_by_hand(entry.name) and not _is_ignored(entry, "", ignores):
-            yield entry
+    ignores, failures = {folder: [*inherited, *_ignores(folder)]}, list[OSError]()
+
+    def enter(inner: Path) -> bool:
+        if inner.name in _NEVER_ENTERED or _is_ignored(inner, "/", ignores[inner.parent]):
+            return False
+        ignores[inner] = [*ignores[inner.parent], *_ignores(inner)]
+        return True
+
+    for path in files_below(folder, enter, failures.append):
+        if (
+            _is_written_by_hand(path.name)
+            and not os.path.islink(path)
+            and not _is_ignored(path, "", ignores[path.parent])
+        ):
+            yield path
+    yield from (InputError(f"{error.filename}: {error.strerror}") for error in failures)
 
 
 def _is_written_by_hand(name: str) -> bool:

@@ -15,6 +15,10 @@ class Memory(Table, frozen=True):
     """What is done with the vault. Nothing happens until `vault` is set."""
     vault: str = ""
     """The folder of Markdown notes. A relative path starts at your home, or in a variable at the project."""
+    include: tuple[str, ...] = ()
+    """Only these notes are searched and recalled. Patterns as in `.gitignore`, relative to the vault."""
+    exclude: tuple[str, ...] = ()
+    """Notes that are never searched or recalled, as patterns of the same kind."""
     language: Literal["en", "tr"] = "en"
     """The language of injected texts and tool descriptions."""
     context_chars: Annotated[int, Meta(ge=200)] = 4000
@@ -43,3 +47,10 @@ class Memory(Table, frozen=True):
     """The most notes scored for one prompt."""
     python: str = ""
     """The interpreter that runs the vault's `beyin.py`, if not our own."""
+
+    def __post_init__(self) -> None:
+        for pattern in (*self.include, *self.exclude):
+            from touchjudge.ignores import is_pattern
+
+            if not is_pattern(pattern):
+                raise ValueError(f"{pattern!r} is not a pattern that git would take")

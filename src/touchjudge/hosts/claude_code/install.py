@@ -52,8 +52,12 @@ def install(environment: Mapping[str, str]) -> list[FileChange]:
         *_hooks(folder / "settings.json", handlers),
         *_server(_servers_file(environment), server),
         *_commands(folder / "commands", described),
-        *skills.install_skills(folder / "skills", {mod.NAME: mod.files()}),
+        *(FileChange(folder / "skills" / mod.NAME / name, text) for name, text in mod.files().items()),
     ]
+
+
+def for_memory(environment: Mapping[str, str], wanted: bool) -> list[FileChange]:
+    return skills.plan_skills(skills_folder(environment), wanted)
 
 
 def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
@@ -62,13 +66,24 @@ def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
         *_hooks(folder / "settings.json", {}),
         *_server(_servers_file(environment), None),
         *_commands(folder / "commands", {}),
-        *skills.uninstall_skills(folder / "skills"),
+        *(
+            FileChange(folder / "skills" / mod.NAME / name, None, within=folder)
+            for name in (*mod.files(), skills.RECEIPT)
+        ),
     ]
+
+
+def is_installed(environment: Mapping[str, str]) -> bool:
+    return bool(hook_settings.installed_commands(config_folder(environment) / "settings.json"))
+
+
+def skills_folder(environment: Mapping[str, str]) -> Path:
+    return config_folder(environment) / "skills"
 
 
 def examine(environment: Mapping[str, str]) -> Installation:
     path = config_folder(environment) / "settings.json"
-    if not hook_settings.installed_commands(path):
+    if not is_installed(environment):
         return Installation(False)
     problems, notes = list(hook_settings.problems(HOST, path, EVENTS, environment)), []
     for each in dict.fromkeys([path, Path.cwd() / ".claude/settings.json", Path.cwd() / ".claude/settings.local.json"]):
@@ -79,7 +94,9 @@ def examine(environment: Mapping[str, str]) -> Installation:
         if "truthsayer" in json.dumps([settings.get("hooks"), plugins]):
             problems.append(f"{each} also loads truthsayer, so each call is judged twice. Remove one of the two.")
     servers = _servers_file(environment)
-    if "touchjudge" not in table(read_settings(servers), "mcpServers", servers):
+    server = table(table(read_settings(servers), "mcpServers", servers), "touchjudge", servers)
+    problems += hook_settings.server_problems(HOST, servers, server)
+    if not server:
         notes.append(f"{servers} does not list our MCP server, so the agent has none of our tools.")
     return Installation(True, tuple(problems), (*notes, *_mod_notes(path.parent / "skills" / mod.NAME)))
 
@@ -115,11 +132,12 @@ def _server(path: Path, server: Document | None) -> list[FileChange]:
 
 
 def _commands(folder: Path, described: Mapping[str, str]) -> list[FileChange]:
-    """A command of the same name that is not ours is left as it is."""
+    """A command of the same name that is not ours is left as it is. One of ours with other lines is backed up."""
     ours = [path for path in folder.glob("*.md") if path.is_file() and _SIGNATURE.encode() in path.read_bytes()]
-    plan = {path: FileChange(path, None, within=folder.parent) for path in ours}
+    altered = [path for path in ours if not path.read_bytes().endswith(_COMMAND.splitlines(True)[-1].encode())]
+    plan = {path: FileChange(path, None, shared=path in altered, within=folder.parent) for path in ours}
     for name, description in described.items():
         if (path := folder / f"{name}.md") in ours or not path.exists():
             text = _COMMAND.format(signature=_SIGNATURE, name=name, description=json.dumps(description))
-            plan[path] = FileChange(path, text)
+            plan[path] = FileChange(path, text, shared=path in ours)
     return list(plan.values())

@@ -21,7 +21,7 @@ LIMITS = (
     "Hooks cannot write to the system prompt, so the style rules arrive as context.",
     "Hooks can neither start a compaction nor add to its instructions, so you are told when the budget is crossed.",
     "A note at the end of a turn reaches the agent with the next prompt.",
-    "Codex keeps MCP tools behind its tool search, so the agent sees ours only when it looks for them.",
+    "Our tools are offered only with a vault, and behind Codex's tool search, where the agent has to look for them.",
     "`codex exec` shows no notices, and prints nothing when a prompt is blocked.",
 )
 _EXIT_CODE = re.compile(r"Exit code: (-?\d{1,10})\nWall time")

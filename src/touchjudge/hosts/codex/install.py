@@ -30,12 +30,16 @@ def install(environment: Mapping[str, str]) -> list[FileChange]:
     for event in _WITH_CONTEXT:
         # By default Codex cuts the middle out of context longer than about 10,000 characters.
         handlers[event]["additionalContextLimit"] = 20_000
+    return _hooks(folder / "hooks.json", handlers)
+
+
+def for_memory(environment: Mapping[str, str], wanted: bool) -> list[FileChange]:
+    """For any MCP server at all, Codex adds tools of its own that take about 470 tokens."""
     key = load(Path.cwd(), environment).judge.api_key_env
     server = {"command": sys.executable, "args": list(MCP_ARGUMENTS), "env_vars": [*_VARIABLES, *filter(None, [key])]}
     return [
-        *_hooks(folder / "hooks.json", handlers),
-        *_server(folder / "config.toml", server),
-        *skills.install_skills(folder / "skills"),
+        *_server(config_folder(environment) / "config.toml", server | {"enabled": wanted}),
+        *skills.plan_skills(skills_folder(environment), wanted),
     ]
 
 
@@ -44,13 +48,20 @@ def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
     return [
         *_hooks(folder / "hooks.json", {}),
         *_server(folder / "config.toml", None),
-        *skills.uninstall_skills(folder / "skills"),
     ]
+
+
+def is_installed(environment: Mapping[str, str]) -> bool:
+    return bool(hook_settings.installed_commands(config_folder(environment) / "hooks.json"))
+
+
+def skills_folder(environment: Mapping[str, str]) -> Path:
+    return config_folder(environment) / "skills"
 
 
 def examine(environment: Mapping[str, str]) -> Installation:
     hooks, path = config_folder(environment) / "hooks.json", config_folder(environment) / "config.toml"
-    if not hook_settings.installed_commands(hooks):
+    if not is_installed(environment):
         return Installation(False)
     problems, notes = list(hook_settings.problems(HOST, hooks, EVENTS, environment)), []
     config = read_toml(path) if path.exists() else {}
@@ -58,7 +69,9 @@ def examine(environment: Mapping[str, str]) -> Installation:
         problems.append(f"{path} sets `features.hooks` to false, so no hook runs.")
     if not any(str(hooks) in key for key in table(table(config, "hooks", path), "state", path)):
         notes.append(f"The hooks are not approved yet, so they do not run. {_APPROVE}")
-    if "touchjudge" not in table(config, "mcp_servers", path):
+    server = table(table(config, "mcp_servers", path), "touchjudge", path)
+    problems += hook_settings.server_problems(HOST, path, server)
+    if not server:
         notes.append(f"{path} does not list our MCP server, so the agent has none of our tools.")
     return Installation(True, tuple(problems), tuple(notes))
 

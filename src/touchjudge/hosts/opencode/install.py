@@ -23,8 +23,11 @@ def install(environment: Mapping[str, str]) -> list[FileChange]:
     return [
         *shim.shim_files(HOST, entry.with_suffix("")),
         FileChange(entry, _ENTRY),
-        *skills.install_skills(folder / "skills"),
     ]
+
+
+def for_memory(environment: Mapping[str, str], wanted: bool) -> list[FileChange]:
+    return skills.plan_skills(skills_folder(environment), wanted)
 
 
 def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
@@ -33,8 +36,15 @@ def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
     plugin = [FileChange(entry, None)] if _is_ours(entry) else []
     return [
         *shim.removal([*plugin, *shim.shim_files(HOST, entry.with_suffix(""))], within=folder),
-        *skills.uninstall_skills(folder / "skills"),
     ]
+
+
+def is_installed(environment: Mapping[str, str]) -> bool:
+    return _is_ours(config_folder(environment) / "plugins/touchjudge.js")
+
+
+def skills_folder(environment: Mapping[str, str]) -> Path:
+    return config_folder(environment) / "skills"
 
 
 def examine(environment: Mapping[str, str]) -> Installation:

@@ -26,9 +26,12 @@ def install(environment: Mapping[str, str]) -> list[FileChange]:
 
     return [
         *shim.shim_files(HOST, agent / PACKAGE),
-        *skills.install_skills(agent / PACKAGE / "skills"),
         *edited(agent / "settings.json", add),
     ]
+
+
+def for_memory(environment: Mapping[str, str], wanted: bool) -> list[FileChange]:
+    return skills.plan_skills(skills_folder(environment), wanted)
 
 
 def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
@@ -43,9 +46,17 @@ def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
 
     return [
         *edited(agent / "settings.json", remove),
-        *skills.uninstall_skills(agent / PACKAGE / "skills"),
         *shim.removal(shim.shim_files(HOST, agent / PACKAGE), within=agent),
     ]
+
+
+def is_installed(environment: Mapping[str, str]) -> bool:
+    agent = agent_folder(environment)
+    return any(_is_ours(package, agent) for package in _packages(read_settings(agent / "settings.json"), agent))
+
+
+def skills_folder(environment: Mapping[str, str]) -> Path:
+    return agent_folder(environment) / PACKAGE / "skills"
 
 
 def examine(environment: Mapping[str, str]) -> Installation:

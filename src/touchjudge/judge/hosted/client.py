@@ -26,6 +26,8 @@ class HostedJudge:
         results = together([partial(self._ask, state, batch) for batch in wire.batches(self.endpoint, questions)])
         replies = [each for each in results if isinstance(each, Judgement)]
         errors = [each for each in results if isinstance(each, JudgeError)]
+        if not results:
+            return Judgement({})
         if not replies:
             raise max(errors, key=lambda error: error.pause)
         return Judgement(

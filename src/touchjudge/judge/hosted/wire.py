@@ -39,7 +39,9 @@ class _Answer(Struct):
 
 
 def batches(endpoint: Endpoint, questions: Questions) -> list[Questions]:
-    pairs, size = list(questions.items()), endpoint.max_questions
+    """One question that a provider refuses would cost the answers to all the others."""
+    pairs = [(id, each.two_sided()) for id, each in questions.items() if not each.two_sided().flaw]
+    size = endpoint.max_questions
     return [dict(pairs[start : start + size]) for start in range(0, len(pairs), size)]
 
 

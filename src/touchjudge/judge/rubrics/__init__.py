@@ -47,4 +47,5 @@ def _load(stamped: tuple[tuple[Path, int], ...]) -> Rubrics:
             problems.append(str(error))
         else:
             by_name[rubric.name], files[rubric.name] = rubric, path
+            problems += [f"{path}: `{name}` {each.flaw}." for name, each in rubric.questions.items() if each.flaw]
     return Rubrics(by_name, files, tuple(problems))

@@ -1,0 +1,36 @@
+"""Constraints from the project files of the folders that a call works in, such as a package of a monorepo."""
+
+import os
+
+from msgspec import Struct
+
+from touchjudge.checks.protocol import Context
+from touchjudge.config import project
+from touchjudge.config.layers import Layers
+from touchjudge.events import ToolCall
+from touchjudge.ledger import shell
+
+_MAX_FOLDERS = 20
+
+
+class PackageRules(Struct):
+    """By folder. A sentence stays for the session once it has been seen, whatever happens to its file."""
+
+    sentences: dict[str, list[str]] = {}
+
+
+def constraints_for(call: ToolCall, context: Context) -> tuple[str, ...]:
+    own, cwd = context.settings.conduct.constraints, context.session.cwd
+    if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
+        return own
+    script, seen = shell.parse(call.command), context.state.memo(PackageRules).sentences
+    named = [os.path.dirname(edit.path) for edit in (*call.edits, *script.edits)]
+    named += [command.folder for command in script.commands]
+    folders = [os.path.normpath(os.path.join(cwd, each)) for each in dict.fromkeys(named)][:_MAX_FOLDERS]
+    for path in project.files_above(folders):
+        if path.name == project.PROJECT_FILE:
+            found = project.read_values(Layers(), path).get(project.CONSTRAINTS, ())
+            held = (*seen.get(str(path.parent), ()), *(each for each in found if each not in own))
+            seen[str(path.parent)] = list(dict.fromkeys(held))
+    holders = [top for top in seen if any(f"{each}{os.sep}".startswith(f"{top}{os.sep}") for each in folders)]
+    return tuple(dict.fromkeys((*own, *(sentence for top in holders for sentence in seen[top]))))
