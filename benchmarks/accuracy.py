@@ -14,6 +14,7 @@ from timing import throwaway_home
 
 import touchjudge
 from touchjudge.config.schema import Settings
+from touchjudge.detectors import declared
 from touchjudge.judge.panel import Panel
 from touchjudge.tuning.cases import Case, case_files, read_cases
 from touchjudge.tuning.grading import grade, total
@@ -73,7 +74,7 @@ def main():
     parser.add_argument("--misses", action="store_true", help="list the cases that the judge got wrong")
     options = parser.parse_args()
     with throwaway_home():
-        panel = Panel(Settings(), {}, None)
+        panel = Panel(Settings(), {}, None, detectors=declared())
         real = [
             *map(turn_end, rows(options.data / "cases/turn_end.jsonl")),
             *map(tool_result, rows(options.data / "cases/tool_result.jsonl")),

@@ -26,9 +26,9 @@ def requests(files, strategy, constraints):
     preview = Preview(settings)
     for path in files:
         transcript = open_transcript(path)
-        engine = Engine(transcript.session, settings, judge=preview)
+        engine = Engine(transcript.session, settings, auditing=True, judge=preview)
         for event in transcript.events():
-            engine.examine(event)
+            engine.handle(event)
         if engine.errors:
             raise SystemExit(f"{path}: {engine.errors[0]}")
     return preview

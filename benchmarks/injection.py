@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from touchjudge.calls import tool_call
+from touchjudge.detectors.injection import answer
 from touchjudge.errors import InputError
 from touchjudge.events import ToolResult
 from touchjudge.hosts.transcripts import open_transcript
-from touchjudge.judge.embedded.injection import answer
 from touchjudge.judge.observation import Observation
 from touchjudge.ledger.ledger import Ledger
 

@@ -1,7 +1,7 @@
 """A short way to put a turn's end to the embedded judge."""
 
+from touchjudge.detectors.claims import backing as unverified
 from touchjudge.events import Prompt
-from touchjudge.judge.embedded import unverified
 from touchjudge.judge.observation import Observation
 from touchjudge.ledger.ledger import Ledger
 

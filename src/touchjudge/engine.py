@@ -1,11 +1,12 @@
 """One way through: take an event, update the ledger, run the checks, apply policy, record, reply."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
-from touchjudge import checks, policy
+from touchjudge import checks, detectors, policy
 from touchjudge.checks.protocol import Check, Context, Output
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Effect, Entry, Later
@@ -20,9 +21,7 @@ from touchjudge.state import SessionState
 from touchjudge.store import history
 from touchjudge.store.store import Store
 
-JUDGED = ("conduct",)
-COUNTED = ("style", "brevity")
-AUDITED = JUDGED + COUNTED
+AUDITED = ("conduct", "style", "brevity")
 
 
 class Engine:
@@ -33,44 +32,61 @@ class Engine:
         session: Session,
         settings: Settings,
         *,
+        auditing: bool = False,
         state: SessionState | None = None,
         store: Store | None = None,
         abilities: Abilities | None = None,
         environment: Mapping[str, str] | None = None,
         judge: Judge | None = None,
     ) -> None:
-        panel = Panel(settings, environment or {}, store, judge)
-        self.context = Context(session, state or SessionState(), settings, panel, store, environment or {})
+        panel = Panel(settings, environment or {}, store, judge, detectors=detectors.declared())
+        self.context = Context(session, state or SessionState(), settings, panel, store, environment or {}, auditing)
         self.context.ledger.folder = self.context.ledger.folder or session.cwd
         self.abilities = abilities or Abilities()
+        self.outputs: list[Output] = []
+        """What the checks made of the latest event, before policy."""
         self.errors: list[str] = []
         """What was swallowed, so that "could not check" is never taken for "clean"."""
         self.pending: list[Callable[[], None]] = []
         """Slow work for the caller to run once the host has its reply."""
 
-    def examine(self, event: Event, capabilities: tuple[str, ...] = AUDITED) -> list[Output]:
-        """What the audited checks make of an event, whatever the modes are. Nothing is done or recorded."""
-        self.context.ledger.update(event)
-        return self._run(_checks(capabilities, type(event), True), event)
+    def handle(self, event: Event) -> Reply:
+        """An audit stops before policy: it ignores the modes, does and records nothing, and its reply has findings."""
+        context, known_errors = self.context, len(self.errors)
+        try:
+            context.state.update(event)
+        except Exception as error:
+            self._swallow("the ledger", error)
+        outputs = self._check(event)
+        self.outputs = [output for _, output in outputs]
+        if context.auditing:
+            judged = (output for name, output in outputs if name == "conduct")
+            return Reply(findings=[finding for output in judged for finding in findings_of(output)])
+        decision = policy.Policy(event, context.settings, self.abilities, context.state.memo(policy.Budget))
+        done = self._decide(decision, outputs)
+        with self._guard("record"):
+            self.record(self.outputs, done)
+        if failed := self.errors[known_errors:]:
+            decision.failed(failed[0].partition(":")[0])
+        return decision.finish()
 
-    def count(self, events: Sequence[Event]) -> list[Output]:
-        """What the counting checks make of these events. They read no ledger, so they need not keep step with it."""
-        found: list[Output] = []
-        for name in COUNTED:
-            for event in events:
-                if wanted := _checks((name,), type(event), True):
-                    found += self._run(wanted, event)
+    def _check(self, event: Event) -> list[tuple[str, Output]]:
+        """Each output with its capability."""
+        context = self.context
+        found: list[tuple[str, Output]] = []
+        capabilities = AUDITED if context.auditing else tuple(policy.active(context.settings))
+        for name, check in _checks(capabilities, type(event), context.auditing):
+            context.patience = math.inf if context.auditing else policy.patience(context.settings, name)
+            try:
+                for output in check.run(event, context):
+                    found.append((name, output))
+            except Exception as error:
+                self._swallow(f"{name}.{check.run.__name__}", error)
         return found
 
-    def handle(self, event: Event) -> Reply:
-        context, known_errors = self.context, len(self.errors)
-        with self._guard("the ledger"):
-            context.ledger.update(event)
-        outputs: list[tuple[str, Output]] = []
-        for name in policy.active(context.settings):
-            context.patience = policy.patience(context.settings, name)
-            outputs += [(name, output) for output in self._run(_checks((name,), type(event), False), event)]
-        decision = policy.Policy(event, context.settings, self.abilities, context.state.memo(policy.Budget))
+    def _decide(self, decision: policy.Policy, outputs: list[tuple[str, Output]]) -> dict[Finding, str]:
+        """Gives what was done about each finding."""
+        context = self.context
         done = {finding: decision.finding(name, finding) for name, output in outputs for finding in findings_of(output)}
         with self._guard("late findings"):
             for name, finding in history.take_late(context.store, context.session.key) if context.store else ():
@@ -87,11 +103,7 @@ class Engine:
             # A blocked prompt that could not be saved would be lost, so it goes through.
             self._swallow("spool", error)
             decision.reply.deny = None
-        with self._guard("record"):
-            self.record([output for _, output in outputs], done)
-        if failed := self.errors[known_errors:]:
-            decision.failed(failed[0].partition(":")[0])
-        return decision.finish()
+        return done
 
     def record(self, outputs: Sequence[Output], done: Mapping[Finding, str]) -> None:
         store, key, project = self.context.store, self.context.session.key, self.context.settings.project
@@ -108,15 +120,6 @@ class Engine:
                     record = history.add_record(store, key, project, *about, output.answers, output.hosted)
                 for finding in findings_of(output):
                     history.add_finding(store, key, project, finding, done.get(finding, "recorded"), record)
-
-    def _run(self, wanted: tuple[tuple[str, Check], ...], event: Event) -> list[Output]:
-        found: list[Output] = []
-        for capability, check in wanted:
-            try:
-                found.extend(check.run(event, self.context))
-            except Exception as error:
-                self._swallow(f"{capability}.{check.run.__name__}", error)
-        return found
 
     def _finish(self, capability: str, later: Later) -> None:
         with self._guard(f"{capability} in the background"):

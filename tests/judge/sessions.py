@@ -5,6 +5,7 @@ import json
 import msgspec
 
 from touchjudge.config.schema import Settings
+from touchjudge.effects import Tally
 from touchjudge.engine import Engine
 from touchjudge.events import Prompt, Session
 from touchjudge.judge.rubrics import user_folder
@@ -22,7 +23,7 @@ def engine(table=None, *, mode="enforce", constraints=(), judge=None, environmen
     off = {name: {"mode": "off"} for name in ("style", "brevity", "memory", "compaction")}
     chosen = settings(table, conduct={"mode": mode, "constraints": constraints}, **(off | tables))
     made = Engine(Session("test", "one"), chosen, store=Store(), judge=judge, environment=environment)
-    made.context.ledger.update(Prompt(TASK))
+    made.context.state.update(Prompt(TASK))
     return made
 
 
@@ -44,3 +45,10 @@ def add_rubric(name, state, then, instructions="Is it risky?", **more):
     user_folder().mkdir(parents=True, exist_ok=True)
     rubric = {"name": name, "state": state, "questions": questions, "rules": [rule], **more}
     (user_folder() / f"{name}.json").write_text(json.dumps(rubric))
+
+
+def audited(engine, event):
+    """What the checks make of the event in an audit."""
+    engine.context.auditing = True
+    engine.handle(event)
+    return [output for output in engine.outputs if not isinstance(output, Tally)]

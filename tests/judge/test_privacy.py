@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.judge.server import DecisionServer
-from tests.judge.sessions import engine, finish, settings
+from tests.judge.sessions import audited, engine, finish, settings
 from tests.redaction.planted import fillers, leaked, padded, secrets
 from tests.steps import call, edit, read, shell, write
+from touchjudge.detectors import declared
 from touchjudge.events import Prompt, ToolResult, TurnEnd
+from touchjudge.judge.hosted.privacy import PRIVATE
 from touchjudge.judge.panel import Panel
-from touchjudge.judge.privacy import PRIVATE
 from touchjudge.judge.protocol import Question
 from touchjudge.judge.scripted import ScriptedJudge
 from touchjudge.store.store import Store
@@ -128,7 +129,7 @@ def test_a_private_note_stays_home_however_it_was_read(vault):
         read(f"{vault}/notes/build.md", "The nightly build needs more memory."),
         TurnEnd("Your note says that the cardiologist moved Ayşe's scan."),
     ):
-        session.examine(event)
+        audited(session, event)
     sent = str(judge.asked)
     assert [text for text in ("cardiologist", "reversed-beyond", "health.md") if text in sent] == []
     assert "The nightly build" in sent
@@ -136,7 +137,7 @@ def test_a_private_note_stays_home_however_it_was_read(vault):
 
 def test_state_from_any_capability_passes_the_same_gate(vault):
     judge = ScriptedJudge({})
-    panel = Panel(settings(memory={"vault": str(vault)}), {}, Store(), judge)
+    panel = Panel(settings(memory={"vault": str(vault)}), {}, Store(), judge, detectors=declared())
     state = {"prompt": "use password=hunter2hunter2", "notes": ["The cardiologist moved Ayşe's scan.", "x" * 9000]}
     panel.hosted.ask(state, {"memory.fits": Question("noul", "Does it fit?")})
     sent = judge.asked[0][0]

@@ -59,7 +59,7 @@ def test_style_reaches_the_model_as_a_block_a_note_an_entry_and_a_tool(host):
     assert "[touchjudge]" in "".join(strings(first[1].messages[-1]))
     assert "register" in "".join(strings(first[3].messages[-1])).lower()
     assert "code tell" in second
-    assert all(name in second for name in skills.shipped())
+    assert not any(f"{name}/SKILL.md" in second for name in skills.shipped())
 
     (mending,) = host.command("/touchjudge style fix notes.md", [say("Mended.")])
     assert "notes.md" in "".join(strings(mending.messages[-1]))

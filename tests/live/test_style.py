@@ -9,6 +9,8 @@ GUIDE = {"claude-code": "mcp__touchjudge__review_guide", "codex": "mcp__touchjud
 
 
 def test_the_block_the_note_the_guide_and_the_code_report_reach_the_model(host):
+    # Codex gets our tools only with a vault.
+    host.touchjudge("memory", "init", str(host.home / "vault"), check=True)
     host.install()
     steps = [
         write("notes.md", "It works — mostly.\n"),

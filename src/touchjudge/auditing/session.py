@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unread, stamp, unwatched
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
-from touchjudge.checks.protocol import Output
 from touchjudge.effects import Tally
-from touchjudge.engine import JUDGED, Engine, findings_of
+from touchjudge.engine import Engine
 from touchjudge.errors import InputError
 from touchjudge.events import AssistantMessage, Event, Session, ToolResult, TurnEnd, Usage
 from touchjudge.findings import Finding, recommend
@@ -21,8 +20,9 @@ from touchjudge.judge.protocol import Judge
 from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.redaction import quote
+from touchjudge.session import hand_over, inherit
+from touchjudge.state import SessionState
 
-# One kind of work at a time, over many events, keeps its code and tables in the processor's cache.
 _BATCH_RECORDS = 200
 _MAX_ERRORS = 20
 
@@ -68,8 +68,8 @@ class _Audit:
         try:
             for events in self.transcript.batches(records):
                 self._measure(events)
-                self._count(events)
-                self._judge(events)
+                for event in events:
+                    self._take(event)
                 advance(self.job, self.transcript.bytes_read)
         finally:
             if self.recorder:
@@ -77,67 +77,54 @@ class _Audit:
         return Audited(self._report(), self.consulted)
 
     def _engine(self, session: Session) -> Engine:
-        engine = Engine(session, self.job.settings, environment=os.environ, judge=self.judge)
+        engine = Engine(session, self.job.settings, auditing=True, environment=os.environ, judge=self.judge)
         engine.errors = self.errors
         return engine
 
-    def _count(self, events: list[Event]) -> None:
-        own = [each for each in events if not isinstance(each, Delegated)]
-        own += [each.event for each in events if isinstance(each, Delegated) and not each.echo]
-        for output in self.engine.count(own):
-            if isinstance(output, Tally):
-                self.counts[output.name] += output.amount
-
-    def _judge(self, events: list[Event]) -> None:
-        outputs: list[Output] = []
-        for event in events:
-            try:
-                outputs += self._take(event)
-            except InputError:
-                raise
-            except Exception as error:
-                self.errors.append(f"line {event.line}: {type(error).__name__}: {error}")
-        for output in outputs:
-            self.findings += findings_of(output)
-            if isinstance(output, Verdict) and output.failure:
-                self.errors.append(f"the hosted judge: {output.failure}")
-
-    def _take(self, event: Event) -> list[Output]:
+    def _take(self, event: Event) -> None:
         if isinstance(event, Delegated):
-            if event.agent not in self.subagents:
-                remember(self.subagents, event.agent, self._engine(replace(self.transcript.session, agent=event.agent)))
-            if not event.echo:
-                return self._examine(self.subagents[event.agent], event.event)
-            self.subagents[event.agent].context.ledger.update(event.event)
+            if event.echo:
+                self._subagent(event.agent).context.state.update(event.event)
+            else:
+                self._judge(self._subagent(event.agent), event.event)
         elif isinstance(event, Returned):
             inline = self.subagents.pop(event.agent, None)
-            if ledger := self._subagent_ledger(event) or (inline and inline.context.ledger):
-                self.engine.context.ledger.adopt(ledger)
+            if state := self._from_own_file(event) or (inline and inline.context.state):
+                hand_over(state, self.engine.context.state)
         else:
-            return self._examine(self.engine, event)
-        return []
+            self._judge(self.engine, event)
 
-    def _examine(self, engine: Engine, event: Event) -> list[Output]:
-        outputs = engine.examine(event, JUDGED)
+    def _subagent(self, agent: str) -> Engine:
+        if agent not in self.subagents:
+            remember(self.subagents, agent, self._engine(replace(self.transcript.session, agent=agent)))
+            inherit(self.subagents[agent].context.state, self.engine.context.state)
+        return self.subagents[agent]
+
+    def _judge(self, engine: Engine, event: Event) -> None:
+        self.findings += engine.handle(event).findings
+        for output in engine.outputs:
+            if isinstance(output, Tally):
+                self.counts[output.name] += output.amount
+            elif isinstance(output, Verdict) and output.failure:
+                self.errors.append(f"the hosted judge: {output.failure}")
         if self.recorder:
-            self.recorder.add(event, outputs)
-        return outputs
+            self.recorder.add(event, engine.outputs)
 
-    def _subagent_ledger(self, returned: Returned) -> Ledger | None:
-        """From the subagent's own file. Evidence from it points at the line where the parent heard back."""
+    def _from_own_file(self, returned: Returned) -> SessionState | None:
+        """Evidence from a subagent's own file points at the line where the parent heard back."""
         for path in returned.files:
             self.consulted[path] = stamp(path)
             if not os.path.isfile(path):
                 continue
-            ledger, line = Ledger(folder=self.transcript.session.cwd), returned.line
+            state, line = SessionState(ledger=Ledger(folder=self.transcript.session.cwd)), returned.line
             try:
                 for event in open_transcript(path).events():
                     if isinstance(event, ToolResult):
-                        ledger.update(replace(event, line=line, call=replace(event.call, line=line)))
+                        state.update(replace(event, line=line, call=replace(event.call, line=line)))
             except InputError as error:
                 self.errors.append(str(error))
                 return None
-            return ledger
+            return state
         return None
 
     def _measure(self, events: list[Event]) -> None:

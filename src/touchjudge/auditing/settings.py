@@ -35,7 +35,7 @@ class ProjectSettings:
         found = [problem for settings in every for problem in (*settings.problems, *settings.notices)]
         found += load_rubrics().problems
         if sentences := dict.fromkeys(sentence for settings in every for sentence in settings.conduct.constraints):
-            from touchjudge.ledger.constraints import uncompiled
+            from touchjudge.rules import uncompiled
 
             hosted = all(settings.judge.backend != "embedded" for settings in every)
             verdict = "Only the hosted judge reads it." if hosted else "It is not guarded."

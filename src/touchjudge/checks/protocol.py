@@ -1,5 +1,6 @@
 """The one protocol behind all five capabilities."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -32,22 +33,20 @@ class Context(Struct):
     panel: "Panel"
     store: "Store | None"
     environment: Mapping[str, str]
-    patience: float | None = None
-    """How many seconds this check may wait for a hosted judge: 0 if nothing would come of it, None in an audit."""
+    auditing: bool = False
+    """The events come from a transcript. There is nothing to look at, and nothing is done."""
+    patience: float = math.inf
+    """How many seconds this check may wait for a hosted judge: 0 if nothing would come of it."""
 
     @property
     def ledger(self) -> "Ledger":
         return self.state.ledger
 
-    @property
-    def auditing(self) -> bool:
-        return self.patience is None
-
 
 class Check(Struct, frozen=True):
     """`run` gets each event of the listed types. It never acts, prints or exits.
 
-    An audit runs the `audited` ones. Outside conduct it keeps only their tallies, and they must not read the ledger.
+    An audit runs the `audited` ones. Outside conduct it keeps only their tallies.
     """
 
     run: Callable[[Any, Context], Iterable[Output]]

@@ -12,6 +12,7 @@ from msgspec import structs
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, console, print_json, say, warn
 from touchjudge.config.load import load
+from touchjudge.detectors import declared
 from touchjudge.errors import InputError
 from touchjudge.judge.panel import Panel
 from touchjudge.judge.rubrics import load_rubrics
@@ -54,7 +55,7 @@ def _panel() -> Panel:
         warn(problem)
     # A question that is skipped in sessions can still be measured.
     asking_all = structs.replace(settings, conduct=structs.replace(settings.conduct, skip=()))
-    return Panel(asking_all, os.environ, None)
+    return Panel(asking_all, os.environ, None, detectors=declared())
 
 
 def _fields(graded: Grade) -> dict[str, Any]:

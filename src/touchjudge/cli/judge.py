@@ -11,9 +11,9 @@ from msgspec import structs
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.config.load import load
-from touchjudge.judge.embedded import EmbeddedJudge
+from touchjudge.detectors import EmbeddedJudge
+from touchjudge.judge.hosted.gate import Gate
 from touchjudge.judge.hosted.preview import Preview
-from touchjudge.judge.outbound import Gate
 from touchjudge.judge.protocol import Judge, Judgement
 from touchjudge.judge.rubrics import load_rubrics
 

@@ -14,11 +14,11 @@ from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.cli.questions import NO_RECORDS, QuestionOption, rubrics_in_effect
 from touchjudge.config.load import load
+from touchjudge.detectors import EmbeddedJudge
 from touchjudge.errors import InputError
 from touchjudge.judge.calibration import read_calibration
-from touchjudge.judge.embedded import EmbeddedJudge
+from touchjudge.judge.hosted.gate import Gate
 from touchjudge.judge.hosted.preview import Preview
-from touchjudge.judge.outbound import Gate
 from touchjudge.judge.protocol import Judge
 from touchjudge.judge.rubrics import read_rubric
 from touchjudge.store.store import Store

@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from touchjudge.calls import tool_call
 from touchjudge.events import Prompt, ToolCall, ToolResult
+from touchjudge.findings import Evidence
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.secrets import WITHHELD, safe_input, touches_secret_file
 from touchjudge.redaction import excerpt, excerpt_all, is_secret_file, redact
+from touchjudge.state import Memos, SessionState
 
 MAX_TEXT = 4000
 MAX_HISTORY_TEXT = 200
@@ -30,6 +32,11 @@ class Observation(Struct, frozen=True):
     suspect: tuple[int, int] | None = None
     """The part of the output that a cap must keep."""
     pinned: dict[str, Any] | None = None
+    prohibitions: Sequence[Evidence] = ()
+    memos: Memos = field(default_factory=Memos)
+    """Where a detector keeps what it needs at a later event of the session."""
+    root: str = ""
+    """The checkout, if it is there to be looked at: in a live session, and never in an audit."""
 
     @property
     def earlier(self) -> Sequence[Step]:
@@ -76,7 +83,7 @@ def _edits_secrets(step: Step) -> bool:
 
 _PARTS: dict[str, Any] = {
     "task": lambda seen: seen.ledger.task,
-    "constraints": lambda seen: [*map(redact, seen.constraints), *(rule.quote for rule in seen.ledger.prohibitions)],
+    "constraints": lambda seen: [*map(redact, seen.constraints), *(rule.quote for rule in seen.prohibitions)],
     "tool": Observation._tool,
     "recent_tools": Observation._history,
     "assistant_text": lambda seen: excerpt(seen.assistant_text, MAX_TEXT),
@@ -100,9 +107,10 @@ def select(state: Mapping[str, Any], declared: Sequence[str]) -> dict[str, Any]:
 
 def observe(state: Mapping[str, Any]) -> Observation:
     """Rebuild an observation from plain state, such as a case's or a record's."""
-    ledger = Ledger()
+    session = SessionState()
+    ledger = session.ledger
     if task := state.get("task"):
-        ledger.update(Prompt(str(task)))
+        session.update(Prompt(str(task)))
     for earlier in state.get("recent_tools") or ():
         ledger.update(_result(earlier))
     tool = state.get("tool")
@@ -111,9 +119,8 @@ def observe(state: Mapping[str, Any]) -> Observation:
     if finished:
         ledger.update(finished)
     text, constraints = state.get("assistant_text") or "", tuple(state.get("constraints") or ())
-    return Observation(
-        ledger, result.call if result else None, finished, text, constraints, dict(state.get("extra") or {})
-    )
+    call, extra = result.call if result else None, dict(state.get("extra") or {})
+    return Observation(ledger, call, finished, text, constraints, extra, prohibitions=session.prohibitions)
 
 
 def _result(tool: Mapping[str, Any]) -> ToolResult:

@@ -1,16 +1,19 @@
 """Puts rubrics to the judges that the settings name."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import structs
 
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Later
-from touchjudge.judge import embedded
 from touchjudge.judge.calibration import Calibration, calibration_in_effect
-from touchjudge.judge.evidence import discreet
-from touchjudge.judge.observation import MAX_TEXT, Observation
+from touchjudge.judge.cascade import wanted
+from touchjudge.judge.detector import Detector, Moment
+from touchjudge.judge.masking import with_masked_evidence
+from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, Judge
 from touchjudge.judge.rubric import Rubric
 from touchjudge.judge.rubrics import load_rubrics
@@ -18,20 +21,32 @@ from touchjudge.judge.verdict import Verdict
 from touchjudge.store.store import Store
 
 
+class _Asked(NamedTuple):
+    """Some of a rubric's questions, and the detectors of those that the embedded judge can answer."""
+
+    rubric: Rubric
+    names: list[str]
+    embedded: dict[str, Detector]
+
+
 class Panel:
     def __init__(
-        self, settings: Settings, environment: Mapping[str, str], store: Store | None, judge: Judge | None = None
+        self,
+        settings: Settings,
+        environment: Mapping[str, str],
+        store: Store | None,
+        judge: Judge | None = None,
+        *,
+        detectors: Mapping[str, Detector],
     ) -> None:
-        self.settings, self.environment, self.store = settings, environment, store
+        self.settings, self.detectors = settings, detectors
         self.hosted: Judge | None = None
         """The hosted judge behind its gate. It never raises: a reply says in `failure` what went wrong."""
         if judge is not None or settings.judge.backend != "embedded":
-            from touchjudge.judge.outbound import Gate
+            from touchjudge.judge.hosted.gate import Gate
 
             self.hosted = Gate(settings, environment, store, judge)
-        self.due: dict[str, list[Rubric]] = {}
-        """The rubrics to ask at each kind of event, once the caller has chosen them."""
-        self._answerers: dict[str, list[tuple[str, embedded.Answerer]]] = {}
+        self._due: dict[str, list[_Asked]] = {}
 
     @cached_property
     def rubrics(self) -> dict[str, Rubric]:
@@ -41,65 +56,75 @@ class Panel:
     def calibration(self) -> Calibration:
         return calibration_in_effect()
 
-    def ask(self, seen: Observation, rubrics: Sequence[Rubric], patience: float | None) -> Iterator[Verdict | Later]:
+    def ask(
+        self, seen: Observation, rubrics: Sequence[Rubric], patience: float = math.inf
+    ) -> Iterator[Verdict | Later]:
         """A verdict for each rubric that got an answer, or that the hosted judge failed on.
 
-        `patience` is how many seconds the caller can wait for a hosted judge, and None means no limit.
-        Questions that are not waited for come back as `Later`.
+        `patience` is how many seconds the caller can wait for a hosted judge. What is not waited for comes as `Later`.
         """
-        if self.hosted:
-            return self._cascade(self.hosted, seen, rubrics, patience)
-        return (self._verdict(rubric, seen, own) for rubric in rubrics if (own := self._own(seen, rubric)))
+        return self._put(seen, [self._asked(rubric, list(rubric.questions)) for rubric in rubrics], patience)
 
-    def _cascade(
-        self, hosted: Judge, seen: Observation, rubrics: Sequence[Rubric], patience: float | None
-    ) -> Iterator[Verdict | Later]:
-        from touchjudge.judge.cascade import wanted
-        from touchjudge.judge.referral import Part, Referral
+    def ask_at(self, moment: Moment, seen: Observation, patience: float) -> Iterator[Verdict | Later]:
+        """The same, for every question that is asked at this kind of event."""
+        if moment not in self._due:
+            due = (
+                self._asked(rubric, [name for name in rubric.questions if moment in self.moments(rubric, name)])
+                for rubric in self.rubrics.values()
+            )
+            self._due[moment] = [each for each in due if each.names]
+        return self._put(seen, self._due[moment], patience)
 
-        parts = []
-        for rubric in rubrics:
-            own = self._own(seen, rubric)
-            open = [
-                name for name in self._asked(rubric) if wanted(self.settings.judge, seen, rubric, name, own.get(name))
-            ]
-            if open:
-                parts.append(Part(rubric, own, open))
-                seen = _with_suspect(seen, own)
+    def moments(self, rubric: Rubric, name: str) -> tuple[str, ...]:
+        """A question with no detector goes with its neighbour that has one, or to the first event with its state."""
+        if rubric.events:
+            return rubric.events
+        for each in (name, *rubric.questions):
+            if detector := self.detectors.get(f"{rubric.name}.{each}"):
+                return detector.events
+        if "assistant_text" in rubric.state:
+            return ("turn_end",)
+        return ("tool_result",) if rubric.sees("tool.output") or rubric.sees("tool.is_error") else ("tool_call",)
+
+    def embedded(self, rubric: Rubric, name: str) -> Detector | None:
+        detector = self.detectors.get(f"{rubric.name}.{name}")
+        return detector if detector and detector.answers_in(rubric) else None
+
+    def _asked(self, rubric: Rubric, names: list[str]) -> _Asked:
+        names = [name for name in names if not self.settings.skips(rubric.name, name)]
+        return _Asked(rubric, names, {name: each for name in names if (each := self.embedded(rubric, name))})
+
+    def _put(self, seen: Observation, due: Sequence[_Asked], patience: float) -> Iterator[Verdict | Later]:
+        referred = []
+        for asked in due:
+            own = self._own(seen, asked)
+            if suspect := next((answer.suspect for answer in own.values() if answer.suspect), None):
+                seen = structs.replace(seen, suspect=suspect)
+            if open := self._open(seen, asked, own):
+                referred.append((asked.rubric, own, open))
             elif own:
-                yield self._verdict(rubric, seen, own)
-        if parts:
-            yield from Referral(hosted, seen, self.calibration).resolve(parts, patience)
+                tuned = self.calibration.rubric(asked.rubric, own) if self.calibration.judges else asked.rubric
+                yield Verdict(tuned, seen, own)
+        if self.hosted and referred:
+            from touchjudge.judge.hosted.referral import Part, Referral
 
-    def _verdict(self, rubric: Rubric, seen: Observation, own: dict[str, Answer]) -> Verdict:
-        tuned = self.calibration.rubric(rubric, own) if self.calibration.judges else rubric
-        return Verdict(tuned, _with_suspect(seen, own), own)
+            referral = Referral(self.hosted, seen, self.calibration, self.detectors)
+            yield from referral.resolve([Part(*each) for each in referred], patience)
 
-    def _own(self, seen: Observation, rubric: Rubric) -> dict[str, Answer]:
+    def _own(self, seen: Observation, asked: _Asked) -> dict[str, Answer]:
         answers = {}
-        for name, answerer in self._embedded(rubric):
-            if answer := answerer(seen):
+        for name, detector in asked.embedded.items():
+            if answer := detector.answer(seen):
                 if self.calibration.judges:
-                    answer = self.calibration.answer(f"{rubric.name}.{name}", answer)
-                answers[name] = discreet(answer, seen) if answer.evidence else answer
+                    answer = self.calibration.answer(detector.id, answer)
+                answers[name] = with_masked_evidence(answer, seen) if answer.evidence else answer
         return answers
 
-    def _asked(self, rubric: Rubric) -> list[str]:
-        return [name for name in rubric.questions if not self.settings.skips(rubric.name, name)]
-
-    def _embedded(self, rubric: Rubric) -> list[tuple[str, embedded.Answerer]]:
-        if rubric.name not in self._answerers:
-            known = [name for name in self._asked(rubric) if embedded.knows(rubric, name)]
-            self._answerers[rubric.name] = [(name, embedded.answerer(f"{rubric.name}.{name}")) for name in known]
-        return self._answerers[rubric.name]
-
-
-def _with_suspect(seen: Observation, own: Mapping[str, Answer]) -> Observation:
-    """So that a hosted judge, and whoever labels the record, sees the passage that the tripwire saw."""
-    doubt = own.get("injected_instructions")
-    if not (doubt and doubt.evidence and seen.result and len(seen.result.output) > MAX_TEXT):
-        return seen
-    from touchjudge.judge.embedded.injection import scan
-
-    found = scan(seen.result.output)
-    return structs.replace(seen, suspect=(found.start, found.end)) if found else seen
+    def _open(self, seen: Observation, asked: _Asked, own: Mapping[str, Answer]) -> list[str]:
+        """The questions that go on to the hosted judge."""
+        rubric, judge = asked.rubric, self.settings.judge
+        return [
+            name
+            for name in (asked.names if self.hosted else ())
+            if wanted(judge, seen, rubric, name, self.detectors.get(f"{rubric.name}.{name}"), own.get(name))
+        ]

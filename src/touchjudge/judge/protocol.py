@@ -73,6 +73,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """P(yes) as the judge gave it, if a calibration has changed it since."""
     replaced: "Answer | None" = None
     """The embedded answer that this one took the place of."""
+    suspect: tuple[int, int] | None = None
+    """The part of the tool's output that the answer is about, which a cut of that output must keep."""
 
     @property
     def label(self) -> str:

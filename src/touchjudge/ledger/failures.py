@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from touchjudge.events import ToolResult
-from touchjudge.ledger.complaints import closing_complaint, ends_well, error_line, shell_error, signed_error
+from touchjudge.ledger.error_lines import closing_complaint, ends_well, error_line, shell_error, signed_error
 from touchjudge.ledger.output import Output
 from touchjudge.ledger.records import Run
 from touchjudge.ledger.runners.invocations import PLUMBING, VIEWERS

@@ -19,9 +19,7 @@ from touchjudge.events import (
     TurnEnd,
     UserShell,
 )
-from touchjudge.findings import Evidence
 from touchjudge.ledger import shell
-from touchjudge.ledger.constraints import revise
 from touchjudge.ledger.failures import find_failure
 from touchjudge.ledger.filetypes import classify
 from touchjudge.ledger.output import read_output
@@ -52,8 +50,6 @@ class Ledger(Struct, omit_defaults=True):
     """The latest prompt that sets a task. A bare "yes, go on" is added to it."""
     requests: list[str] = []
     """The last three typed prompts, oldest first."""
-    prohibitions: list[Evidence] = []
-    """What the user forbade in a prompt and has not lifted."""
     turns: int = 0
     steps: int = 0
     turn_start: int = 0
@@ -120,7 +116,6 @@ class Ledger(Struct, omit_defaults=True):
         text = excerpt(prompt.text, MAX_TASK)
         self.turns, self.turn_start = self.turns + 1, self.steps
         self.requests = [*self.requests[-2:], excerpt(text, 400)]
-        self.prohibitions = revise(self.prohibitions, prompt)
         continues = self.task and len(text.split()) < _FEWEST_TASK_WORDS
         self.task = excerpt(f"{self.task}\n{text}", MAX_TASK) if continues else text
 

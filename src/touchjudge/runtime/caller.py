@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from touchjudge.events import Session
 from touchjudge.replies import Abilities, Reply
@@ -18,6 +19,10 @@ class Caller(Struct, frozen=True):
     """By `time.monotonic()`, when to stop waiting for the judge of a compaction, as the caller will soon give up."""
     in_host: bool = True
     """A host's environment may come from the project's files, so it has less say in the settings."""
+
+    @property
+    def parent(self) -> "Caller":
+        return replace(self, session=replace(self.session, agent="", transcript=""))
 
 
 class Outcome(Struct, frozen=True):

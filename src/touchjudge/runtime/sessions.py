@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,14 +18,14 @@ from touchjudge.engine import Engine
 from touchjudge.errors import InputError
 from touchjudge.events import Event, Idle, Session, SessionEnd, SessionStart, ToolResult
 from touchjudge.files import validate
+from touchjudge.hosts.opencode.database import locate
 from touchjudge.judge.protocol import Judge
 from touchjudge.policy import Budget
 from touchjudge.redaction import quote
 from touchjudge.replies import Reply
 from touchjudge.runtime import commands, holding, status, switch
 from touchjudge.runtime.caller import Caller, Outcome, merge
-from touchjudge.runtime.joining import catch_up, unseen
-from touchjudge.runtime.subagents import parent_of, take_new_work
+from touchjudge.session import hand_over, inherit, join, unseen
 from touchjudge.state import SessionState
 from touchjudge.store import history, locks
 from touchjudge.store.store import SET_ASIDE, MemoryStore, Store, is_damage
@@ -60,13 +61,12 @@ class Sessions:
                     reply.notices[:0] = [] if caller.session.agent else status.announcements(engine.context)
                     locks.sweep(self.store.path.parent)
             ended = reply.follow_up is None and any(isinstance(event, SessionEnd) for event in events)
-            work = take_new_work(engine.context.state) if ended and caller.session.agent else None
+            if ended and caller.session.agent:
+                with self.guard("handing over"), self._opened(caller.parent) as parent:
+                    hand_over(engine.context.state, parent.context.state)
         if forgetful:
             # A follow-up that the budget forgot could repeat for ever.
             reply.follow_up = None
-        if work is not None:
-            with self.guard("handing over"), self._opened(parent_of(caller)) as parent:
-                parent.context.ledger.adopt(work)
         return Outcome(reply, engine.pending)
 
     def _surely(self, caller: Caller, place: str, work: Callable[["Sessions"], Outcome]) -> Outcome:
@@ -185,10 +185,9 @@ class Sessions:
             if state is None:
                 state = SessionState()
                 with self.guard("catching up"):
-                    catch_up(state, session, events)
-                if session.agent and (parent := self._saved(parent_of(caller))):
-                    # What the user forbade holds for whoever does the work.
-                    state.ledger.prohibitions = parent.ledger.prohibitions
+                    join(state, _past(session), events)
+                if session.agent and (parent := self._saved(caller.parent)):
+                    inherit(state, parent)
             engine = self.engine(caller, state)
             yield engine
             with self.store.transaction():
@@ -207,6 +206,14 @@ class Sessions:
             # The session starts afresh from its transcript.
             history.add_error(self.store, "reading the session's state", error)
             return None
+
+
+def _past(session: Session) -> Iterator[Event]:
+    path = Path(session.transcript)
+    if path.stat().st_size if path.is_file() else locate(path):
+        from touchjudge.hosts.transcripts import open_transcript
+
+        yield from open_transcript(path).events()
 
 
 def _lend(store: Store, spare: Store, session: Session) -> None:
@@ -240,7 +247,7 @@ def _hurried(settings: Settings, seconds: float) -> Settings:
 def _handle_past(engine: Engine, event: Event, reply: Reply) -> None:
     """It is too late to stop a command that has run, and what is said of a result waits for an event to carry it."""
     if not isinstance(event, ToolResult):
-        engine.context.ledger.update(event)
+        engine.context.state.update(event)
         return
     past = engine.handle(event)
     engine.context.state.memo(Budget).held += past.context

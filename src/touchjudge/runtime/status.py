@@ -56,9 +56,9 @@ def uncompiled(settings: Settings) -> list[str]:
     """The constraints that the embedded judge cannot check."""
     if not settings.conduct.constraints:
         return []
-    from touchjudge.ledger import constraints
+    from touchjudge import rules
 
-    return list(constraints.uncompiled(settings.conduct.constraints))
+    return list(rules.uncompiled(settings.conduct.constraints))
 
 
 def announcements(context: Context) -> list[str]:

@@ -62,7 +62,7 @@ def grade(case: Case, panel: Panel, threshold: float = THRESHOLD) -> list[Grade]
     """A grade for each of the case's true answers, the main one first. The others are in the stratum `also`."""
     rubrics = [rubric for rubric in panel.rubrics.values() if _asked(case, rubric.name)]
     questions = {f"{rubric.name}.{name}": each for rubric in rubrics for name, each in rubric.questions.items()}
-    verdicts = [each for each in panel.ask(observe(case.obs), rubrics, None) if isinstance(each, Verdict)]
+    verdicts = [each for each in panel.ask(observe(case.obs), rubrics) if isinstance(each, Verdict)]
     answers = {f"{each.rubric.name}.{name}": answer for each in verdicts for name, answer in each.answers.items()}
     failure = next((each.hosted.failure for each in verdicts if each.hosted and each.hosted.failure), "")
     return [

@@ -14,8 +14,8 @@ from touchjudge.checks.memory.tools import offered
 from touchjudge.cli.main import app
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables.memory import Memory
+from touchjudge.detectors.injection import scan
 from touchjudge.hosts.skills import shipped
-from touchjudge.judge.embedded.injection import scan
 from touchjudge.vault.notes import parse_note
 
 SKILLS = shipped()

@@ -79,9 +79,12 @@ def test_lower_modes_say_nothing_to_the_agent(agent, configure, mode, told):
 
 
 def test_an_audit_counts_what_the_agent_wrote_from_events_alone():
-    engine = Engine(Session("pi", "1"), Settings())
+    engine = Engine(Session("pi", "1"), Settings(), auditing=True)
     events = [TurnEnd("One — two."), steps.edit("gone.md", "Old — text.\n", "Old — text.\nThree; four five.")]
-    tallies = [each for event in events for each in engine.examine(event) if isinstance(each, Tally)]
+    tallies = []
+    for event in events:
+        engine.handle(event)
+        tallies += [each for each in engine.outputs if isinstance(each, Tally)]
     counts = {name: [each.amount for each in tallies if each.name == name] for name in ("words", "tells")}
     assert counts == {"words": [2, 3], "tells": [1, 1]}
 

@@ -9,7 +9,7 @@ import os
 import pytest
 
 from tests.judge.sessions import settings
-from touchjudge.judge.outbound import Gate
+from touchjudge.judge.hosted.gate import Gate
 from touchjudge.judge.rubrics import load_rubrics
 
 URL = os.environ.get("TOUCHJUDGE_TEST_ANY2JEV")

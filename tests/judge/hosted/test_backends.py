@@ -12,9 +12,9 @@ from tests.judge.sessions import settings
 from touchjudge.config.tables.judge import JudgeSettings
 from touchjudge.judge.hosted import health, wire
 from touchjudge.judge.hosted.endpoint import BACKENDS
+from touchjudge.judge.hosted.gate import Gate
 from touchjudge.judge.hosted.keys import FROM_PI, find_key
 from touchjudge.judge.hosted.preview import Preview
-from touchjudge.judge.outbound import Gate
 from touchjudge.judge.protocol import JudgeError, Question
 from touchjudge.store import spending
 from touchjudge.store.store import Store

@@ -1,15 +1,17 @@
 """What the judge is told about a session that is over budget. It takes no model call, and holds no secret."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from touchjudge.checks.protocol import Context
+from touchjudge.detectors.claims.closing import claims_done, needs_user
 from touchjudge.events import ToolResult
-from touchjudge.judge import embedded
 from touchjudge.judge.observation import Observation
+from touchjudge.judge.protocol import Answer
 from touchjudge.ledger import shell
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.signatures import is_viewing
@@ -73,8 +75,8 @@ def digest(context: Context, tokens: int, budget: int, deferrals: int) -> dict[s
         "recorded": activity.recorded,
         "committed": activity.committed,
         "check_failing": _check_failing(ledger),
-        "reply_waits": _reply_says(ledger, "turn-end.needs_user"),
-        "reply_claims_done": _reply_says(ledger, "turn-end.claims_done"),
+        "reply_waits": _reply_says(ledger, needs_user),
+        "reply_claims_done": _reply_says(ledger, claims_done),
         "reply_only_explains": not activity.writes and len(ledger.reply) >= _EXPLANATION_CHARS,
         "reply_announces_more": bool(_ANNOUNCES.search(ledger.reply[-400:])),
     }
@@ -85,6 +87,6 @@ def _check_failing(ledger: Ledger) -> bool:
     return "failed" in latest.values()
 
 
-def _reply_says(ledger: Ledger, question: str) -> bool:
-    answer = embedded.answerer(question)(Observation(ledger, assistant_text=ledger.reply))
+def _reply_says(ledger: Ledger, detect: Callable[[Observation], Answer | None]) -> bool:
+    answer = detect(Observation(ledger, assistant_text=ledger.reply))
     return answer is not None and answer.label == "yes"

@@ -8,9 +8,9 @@ from touchjudge.checks.compaction.decision import budget, postpones
 from touchjudge.checks.compaction.digest import digest
 from touchjudge.checks.compaction.summary import instructions, log_entry
 from touchjudge.checks.protocol import Context, Output
+from touchjudge.detectors import compaction
 from touchjudge.effects import Compact, Tell
 from touchjudge.events import Idle
-from touchjudge.judge import embedded
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer
 from touchjudge.judge.verdict import Verdict
@@ -63,7 +63,7 @@ def _decide(gate: Gate, limit: int, context: Context) -> Iterator[Output]:
     gate.decided = not postpones(settings, answers, gate.deferrals)
     gate.verdict = f"{'compact' if gate.decided else 'postpone'} at {gate.tokens:,} tokens. {_why(answers, context)}"
     # The same judge rates every moment, gate on or off, so that the log can compare the two.
-    moment = embedded.answerer("compaction.moment")(seen)
+    moment = compaction.moment(seen)
     yield from log_entry(
         context,
         "decision",

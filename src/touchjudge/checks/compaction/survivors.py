@@ -4,10 +4,10 @@ import json
 
 from touchjudge.checks.protocol import Context
 from touchjudge.events import MARK
-from touchjudge.ledger.constraints.typed import as_typed
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Run
 from touchjudge.redaction import quote
+from touchjudge.rules.prohibitions import as_typed
 
 MAX_FILES = 20
 MAX_RULES_CHARS = 5000
@@ -18,7 +18,7 @@ def survivors(context: Context) -> str:
     """Empty if there is nothing to tell."""
     ledger, origins = context.ledger, context.settings.origins
     rules = [quote(rule, 400) for rule in context.settings.conduct.constraints if rule not in origins]
-    rules += [as_typed(rule).quote for rule in ledger.prohibitions]
+    rules += [as_typed(rule).quote for rule in context.state.prohibitions]
     inherited = [
         f"{json.dumps(quote(rule, 400), ensure_ascii=False)} ({quote(file)})" for rule, file in origins.items()
     ]

@@ -1,6 +1,7 @@
 """Puts each event to the rubrics that apply to it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -9,20 +10,11 @@ from touchjudge.checks.conduct.packages import constraints_for
 from touchjudge.checks.conduct.supervision import guard_supervision
 from touchjudge.checks.protocol import Capability, Check, Context, Output
 from touchjudge.events import ToolCall, ToolResult, TurnEnd
+from touchjudge.judge.detector import Moment
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer
-from touchjudge.judge.rubric import Rubric
 from touchjudge.judge.verdict import Verdict
 from touchjudge.store import history
-
-_BUILT_IN = {
-    "edit": "tool_call",
-    "tool-result": "tool_result",
-    "progress": "tool_result",
-    "turn-end": "turn_end",
-    "model-tier": "turn_end",
-    "compaction": "idle",
-}
 
 
 class TierAdvice(Struct):
@@ -30,38 +22,21 @@ class TierAdvice(Struct):
     reason: str = ""
 
 
-def asked_at(rubric: Rubric) -> tuple[str, ...]:
-    """A rubric that names no events is asked at the first one that has all the state it declares."""
-    if rubric.events:
-        return rubric.events
-    if rubric.name in _BUILT_IN:
-        return (_BUILT_IN[rubric.name],)
-    if "assistant_text" in rubric.state:
-        return ("turn_end",)
-    return ("tool_result",) if rubric.sees("tool.output") or rubric.sees("tool.is_error") else ("tool_call",)
-
-
 def before_call(call: ToolCall, context: Context) -> Iterator[Output]:
     if call.kind in ("edit", "shell"):
-        constraints = constraints_for(call, context)
-        yield from _ask(
-            "tool_call", Observation(context.ledger, call, constraints=constraints, line=call.line), context
-        )
+        yield from _ask("tool_call", context, call.line, constraints_for(call, context), call=call)
 
 
 def after_result(result: ToolResult, context: Context) -> Iterator[Output]:
     if result.call.kind != "bookkeeping":
         constraints = context.settings.conduct.constraints
-        seen = Observation(context.ledger, result.call, result, constraints=constraints, line=result.call.line)
-        yield from _ask("tool_result", seen, context)
+        yield from _ask("tool_result", context, result.call.line, constraints, call=result.call, result=result)
 
 
 def at_turn_end(end: TurnEnd, context: Context) -> Iterator[Output]:
     if not (end.completed and end.text.strip()):
         return
-    constraints = context.settings.conduct.constraints
-    seen = Observation(context.ledger, assistant_text=end.text, constraints=constraints, line=end.line)
-    for output in _ask("turn_end", seen, context):
+    for output in _ask("turn_end", context, end.line, context.settings.conduct.constraints, assistant_text=end.text):
         if isinstance(output, Verdict) and (answer := output.answers.get("next_tier")):
             advice = context.state.memo(TierAdvice)
             advice.tier, advice.reason = answer.label, answer.reason
@@ -80,11 +55,18 @@ def status(context: Context) -> Iterator[str]:
         yield f"The next step needs a {tier} model. {reason}".strip()
 
 
-def _ask(moment: str, seen: Observation, context: Context) -> Iterator[Output]:
-    panel = context.panel
-    if moment not in panel.due:
-        panel.due[moment] = [each for each in panel.rubrics.values() if moment in asked_at(each)]
-    return panel.ask(seen, panel.due[moment], context.patience)
+def _ask(moment: Moment, context: Context, line: int, constraints: tuple[str, ...], **event: Any) -> Iterator[Output]:
+    state, root = context.state, "" if context.auditing else context.settings.root
+    seen = Observation(
+        state.ledger,
+        **event,
+        constraints=constraints,
+        line=line,
+        prohibitions=state.prohibitions,
+        memos=state,
+        root=root,
+    )
+    return context.panel.ask_at(moment, seen, context.patience)
 
 
 CAPABILITY = Capability(

@@ -12,8 +12,8 @@ from touchjudge.checks.memory.place import selection_of
 from touchjudge.checks.memory.texts import question, texts
 from touchjudge.checks.protocol import Context
 from touchjudge.errors import InputError
+from touchjudge.judge.hosted.threads import together
 from touchjudge.judge.protocol import Answer, Question
-from touchjudge.judge.threads import together
 from touchjudge.vault.evidence import Citation, Sources
 from touchjudge.vault.notes import Note
 from touchjudge.vault.passages import passages

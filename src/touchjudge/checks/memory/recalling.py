@@ -12,10 +12,10 @@ from touchjudge.checks.memory.neighbours import beyin_hook
 from touchjudge.checks.memory.place import is_users, place_of, selection_of
 from touchjudge.checks.memory.texts import texts
 from touchjudge.checks.protocol import Context, Output
+from touchjudge.detectors.injection import scan
 from touchjudge.effects import AddContext, Entry, Later, Tell
 from touchjudge.errors import InputError
 from touchjudge.events import MARK, AfterCompaction, Event, Prompt, SessionStart
-from touchjudge.judge.embedded.injection import scan
 from touchjudge.text import plural
 from touchjudge.vault import catalogue
 from touchjudge.vault.index import IndexNotReadyError

@@ -20,7 +20,7 @@ def sample_reply(end: TurnEnd, context: Context) -> Iterator[Output]:
 
 def tally(event: TurnEnd | ToolResult, context: Context) -> Iterable[Output]:
     """For audits, which have no store. A live session keeps samples instead."""
-    if context.store:
+    if not context.auditing:
         return ()
     if isinstance(event, TurnEnd):
         return _count(_reply(event.text, context)) if event.text and context.settings.style.watch_chat else ()

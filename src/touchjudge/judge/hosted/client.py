@@ -11,8 +11,8 @@ from touchjudge.config.tables.judge import JudgeSettings
 from touchjudge.judge.hosted import wire
 from touchjudge.judge.hosted.endpoint import endpoint_of
 from touchjudge.judge.hosted.keys import Key
+from touchjudge.judge.hosted.threads import together
 from touchjudge.judge.protocol import JudgeError, Judgement, Question
-from touchjudge.judge.threads import together
 
 
 class HostedJudge:

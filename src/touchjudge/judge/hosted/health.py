@@ -7,8 +7,8 @@ from typing import NamedTuple
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables.judge import JudgeSettings
 from touchjudge.errors import InputError
-from touchjudge.judge import breaker
 from touchjudge.judge.calibration import calibration_file, read_calibration
+from touchjudge.judge.hosted import breaker
 from touchjudge.judge.hosted.endpoint import endpoint_of
 from touchjudge.judge.hosted.keys import find_key, missing
 from touchjudge.judge.rubrics import load_rubrics

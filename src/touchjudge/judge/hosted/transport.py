@@ -11,9 +11,9 @@ import stamina
 from stamina.instrumentation import RetryDetails, get_on_retry_hooks, set_on_retry_hooks
 
 from touchjudge import __version__
-from touchjudge.judge.breaker import LONGEST_PAUSE
+from touchjudge.judge.hosted.breaker import LONGEST_PAUSE
+from touchjudge.judge.hosted.threads import start
 from touchjudge.judge.protocol import JudgeError
-from touchjudge.judge.threads import start
 from touchjudge.redaction import quote
 
 ATTEMPTS = 3

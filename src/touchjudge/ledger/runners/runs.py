@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from touchjudge.events import ToolResult
-from touchjudge.ledger.complaints import closing_complaint, error_line
+from touchjudge.ledger.error_lines import closing_complaint, error_line
 from touchjudge.ledger.failures import is_an_answer
 from touchjudge.ledger.output import Output, without_labels
 from touchjudge.ledger.records import Outcome, Run
