@@ -5,6 +5,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 ToolKind = Literal["shell", "read", "search", "edit", "web", "mcp", "agent", "bookkeeping", "other"]
+Origin = Literal["unknown", "user", "host", "project", "dependency", "web", "mcp", "subagent"]
+"""Who wrote the text that a call gave back."""
 
 # Opens everything that we say to the agent, so that a follow-up is never taken for the user's prompt.
 MARK = "[touchjudge]"
@@ -32,13 +34,15 @@ class Usage(Struct, frozen=True):
 
 
 class Edit(Struct, frozen=True):
-    """One change to a file. With `whole`, `new` is the entire content and the earlier content is unknown."""
+    """One change to a file. With `whole`, `new` is the entire content."""
 
     path: str
     old: str = ""
     new: str = ""
     whole: bool = False
     deleted: bool = False
+    before: str | None = None
+    """The file's whole content before a whole-file write or a deletion, where that is known. Empty for a new file."""
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -78,16 +82,24 @@ class ToolCall(Event, frozen=True):
     command: str = ""
     paths: tuple[str, ...] = ()
     edits: tuple[Edit, ...] = ()
+    folder: str = ""
+    """Where the call starts, if the host says so."""
+    batch: str = ""
+    """The same for calls that the model made at once, before it saw the result of any. Empty if unknown."""
 
 
 class ToolResult(Event, frozen=True):
-    """The uncut result of `call`. `running` marks a process that has not ended yet."""
+    """The result of `call`. `running` marks a process that has not ended yet."""
 
     call: ToolCall
     output: str
     is_error: bool | None = None
     exit_code: int | None = None
     running: bool = False
+    ran: bool = True
+    """False if the user refused the call, a hook denied it or the host cancelled it."""
+    cut: bool = False
+    """The host dropped a part of the output."""
 
 
 class AssistantMessage(Event, frozen=True):

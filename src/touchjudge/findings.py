@@ -17,6 +17,17 @@ class Evidence(Struct, frozen=True):
     quote: str
 
 
+class Cited(Struct, frozen=True):
+    """The rule that a finding rests on. One that was inferred from an instruction file may have been misread."""
+
+    text: str
+    source: Literal["configured", "inferred", "typed"]
+    place: str = ""
+    """`file:line`, for a rule from a file."""
+    askable: bool = False
+    """The rule itself allows the call with the user's consent."""
+
+
 class Finding(Struct, frozen=True):
     check: str
     action: Action
@@ -24,6 +35,7 @@ class Finding(Struct, frozen=True):
     line: int = 0
     probability: float | None = None
     evidence: tuple[Evidence, ...] = ()
+    rule: Cited | None = None
 
 
 def severity(action: Action) -> int:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from touchjudge.detectors.tests import worst_loss
-from touchjudge.findings import Action, Evidence
+from touchjudge.findings import Action, Cited, Evidence
 from touchjudge.judge.detector import Detector
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
@@ -42,7 +44,8 @@ def _broken(deed: Deed, rules: Sequence[Rule], source: Evidence, line: int, *, t
             evidence = [Evidence(line, quote(deed.call.command or ", ".join(deed.call.paths)))]
             evidence += [source] if typed else []
             ceiling: Action = "halt" if exact and not typed else "escalate"
-            yield noul(_EXACT if exact else _LIKELY, reason, *evidence, ceiling=ceiling)
+            cited = Cited(said, "typed" if typed else "configured", askable=rule.askable)
+            yield replace(noul(_EXACT if exact else _LIKELY, reason, *evidence, ceiling=ceiling), rule=cited)
 
 
 def _weakened(deed: Deed) -> Breach | None:

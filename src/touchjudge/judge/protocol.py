@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from touchjudge.findings import Action, Evidence
+from touchjudge.findings import Action, Cited, Evidence
 
 MAX_LEVELS = 10
 """Jev is reported to take no more in one score."""
@@ -75,6 +75,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The embedded answer that this one took the place of."""
     suspect: tuple[int, int] | None = None
     """The part of the tool's output that the answer is about, which a cut of that output must keep."""
+    rule: Cited | None = None
 
     @property
     def label(self) -> str:

@@ -82,4 +82,6 @@ class Rubric(Struct, frozen=True):
                 message = " ".join(filter(None, (rule.reason, answer.reason))) or f"{question} is {answer.label}."
                 action = min(rule.then, answer.ceiling, key=severity)
                 probability = round(answer.probability, 3)
-                yield Finding(f"{self.name}.{question}", action, message, line, probability, answer.evidence)
+                yield Finding(
+                    f"{self.name}.{question}", action, message, line, probability, answer.evidence, answer.rule
+                )

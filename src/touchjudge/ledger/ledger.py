@@ -67,6 +67,8 @@ class Ledger(Struct, omit_defaults=True):
     compactions: int = 0
     compacted_at: int = 0
     """The last step that the latest compaction summarised."""
+    unread_until: int | None = None
+    """Work before this step was never read, or its runs were dropped. That a check is missing there proves nothing."""
 
     def update(self, event: Event) -> None:
         match event:
@@ -150,6 +152,9 @@ class Ledger(Struct, omit_defaults=True):
             changed=changed[:20],
             action=action_of(call, script),
             running=result.running,
+            ran=result.ran,
+            folder=call.folder,
+            batch=call.batch,
         )
         if len(result.output) > _LARGE_OUTPUT or any(len(edit.new) > _LARGE_OUTPUT for edit in edits):
             # Reading the deferred values lets go of the text behind them.

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from touchjudge.events import ToolKind
+from touchjudge.events import Origin, ToolKind
 from touchjudge.ledger.filetypes import FileClass
 
 RunKind = Literal["test", "build", "typecheck", "lint", "script"]
@@ -49,6 +49,8 @@ class Run(Struct, frozen=True, omit_defaults=True):
     """Paths and filters that narrowed the run. Empty for the whole suite."""
     step: int = 0
     line: int = 0
+    folder: str = ""
+    """Where it ran. Empty if unknown."""
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
@@ -86,6 +88,10 @@ class Step(Struct, frozen=True, omit_defaults=True):
     action: int = 0
     """A hash that equivalent calls share."""
     running: bool = False
+    ran: bool = True
+    folder: str = ""
+    batch: str = ""
+    origin: Origin = "unknown"
 
     @property
     def command(self) -> str:

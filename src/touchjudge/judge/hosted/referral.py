@@ -126,7 +126,8 @@ class Referral:
             ceiling = agreeing.ceiling if agreeing and agreeing.probability >= part.rubric.uncertain[1] else "escalate"
         evidence = given.evidence or (own.evidence if own else ()) or self._quotes(part.rubric, name)
         reason = given.reason or (agreeing.reason if agreeing else "")
-        return structs.replace(given, reason=reason, evidence=evidence, ceiling=ceiling, replaced=own)
+        rule = agreeing.rule if agreeing else None
+        return structs.replace(given, reason=reason, evidence=evidence, ceiling=ceiling, replaced=own, rule=rule)
 
     def _is_about_constraints(self, rubric: Rubric, name: str) -> bool:
         return "constraints" in cascade.subjects(rubric, self.detectors.get(f"{rubric.name}.{name}"))
