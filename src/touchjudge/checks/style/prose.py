@@ -60,7 +60,9 @@ def as_findings(hits: list[Hit], lines: list[str]) -> list[PlacedFinding]:
         start = max(0, min(hit.column - _QUOTE_LENGTH // 2, len(text) - _QUOTE_LENGTH))
         text = text[start : start + _QUOTE_LENGTH].strip()
         evidence = (Evidence(hit.line, text if text.isprintable() else printable(text)),)
-        findings.append(PlacedFinding(f"style.{hit.id}", hit.action, hit.fix, hit.line, None, evidence, hit.column))
+        findings.append(
+            PlacedFinding(f"style.{hit.id}", hit.action, hit.fix, hit.line, None, evidence, column=hit.column)
+        )
     return findings
 
 
