@@ -30,6 +30,7 @@ def test_json_has_the_public_keys(cli):
         "line": 1,
         "column": 10,
         "probability": None,
+        "rule": None,
         "evidence": [{"line": 1, "quote": TELL.strip()}],
     }
 
