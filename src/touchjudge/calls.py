@@ -8,7 +8,8 @@ from touchjudge.events import Edit, ToolCall, ToolKind
 from touchjudge.patches import read_patch
 
 _NAMES: dict[ToolKind, str] = {
-    "shell": "bash shell shell_command exec_command local_shell run_shell_command powershell write_stdin bashoutput",
+    "shell": "bash shell shell_command exec_command local_shell run_shell_command powershell write_stdin bashoutput "
+    "monitor",
     "read": "read read_file read_many_files view view_image notebookread open",
     "search": "grep glob find ls list rg grep_search search_file_content list_directory list_dir lsp codesearch",
     "edit": "edit multiedit write notebookedit write_file replace apply_patch patch",
@@ -21,6 +22,7 @@ _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "dir_path")
 _OLD = ("old_string", "oldString", "oldText", "old_str")
 _NEW = ("new_string", "newString", "newText", "new_str", "new_source")
+_FOLDER = ("workdir", "cwd", "dir_path", "directory", "working_directory")
 _PATCH = ("command", "input", "patch", "patchText")
 
 
@@ -32,7 +34,8 @@ def tool_call(id: str, name: str, arguments: object, *, line: int = 0, time: flo
     edits = tuple(_edits(path, given)) if kind == "edit" else ()
     paths = tuple(dict.fromkeys(edit.path for edit in edits)) or ((path,) if path else ())
     command = _command(given) if kind == "shell" else ""
-    return ToolCall(id, name, kind, given, command, paths, edits, line=line, time=time)
+    folder = _text(given, _FOLDER) if kind == "shell" else ""
+    return ToolCall(id, name, kind, given, command, paths, edits, folder, line=line, time=time)
 
 
 def _text(given: Mapping[str, Any], keys: tuple[str, ...]) -> str:

@@ -10,12 +10,13 @@ from touchjudge import checks, detectors, policy
 from touchjudge.checks.protocol import Check, Context, Output
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Effect, Entry, Later
-from touchjudge.events import Event, Session
+from touchjudge.events import Event, Session, ToolResult
 from touchjudge.files import create_private
 from touchjudge.findings import Finding
 from touchjudge.judge.panel import Panel
 from touchjudge.judge.protocol import Judge
 from touchjudge.judge.verdict import Verdict
+from touchjudge.ledger.contents import Shown, on_disk
 from touchjudge.replies import Abilities, Reply
 from touchjudge.state import SessionState
 from touchjudge.store import history
@@ -41,7 +42,8 @@ class Engine:
     ) -> None:
         panel = Panel(settings, environment or {}, store, judge, detectors=detectors.declared())
         self.context = Context(session, state or SessionState(), settings, panel, store, environment or {}, auditing)
-        self.context.ledger.folder = self.context.ledger.folder or session.cwd
+        self.context.ledger.start(session)
+        self._shown = Shown() if auditing else None
         self.abilities = abilities or Abilities()
         self.outputs: list[Output] = []
         """What the checks made of the latest event, before policy."""
@@ -54,7 +56,10 @@ class Engine:
         """An audit stops before policy: it ignores the modes, does and records nothing, and its reply has findings."""
         context, known_errors = self.context, len(self.errors)
         try:
+            event = context.ledger.place(event, self._shown.content if self._shown else on_disk)
             context.state.update(event)
+            if self._shown and isinstance(event, ToolResult):
+                self._shown.note(event)
         except Exception as error:
             self._swallow("the ledger", error)
         outputs = self._check(event)

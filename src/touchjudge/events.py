@@ -83,9 +83,11 @@ class ToolCall(Event, frozen=True):
     paths: tuple[str, ...] = ()
     edits: tuple[Edit, ...] = ()
     folder: str = ""
-    """Where the call starts, if the host says so."""
+    """Where the call starts. A host may leave it empty or relative, and the ledger resolves it before any check."""
     batch: str = ""
     """The same for calls that the model made at once, before it saw the result of any. Empty if unknown."""
+    changes: tuple[Edit, ...] | None = None
+    """Set by the ledger. Read it through `ledger.changes.edits_of`."""
 
 
 class ToolResult(Event, frozen=True):

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from touchjudge.calls import tool_call
 from touchjudge.events import (
@@ -13,6 +13,7 @@ from touchjudge.events import (
     Edit,
     Event,
     Prompt,
+    Session,
     SessionStart,
     ToolCall,
     ToolResult,
@@ -20,12 +21,16 @@ from touchjudge.events import (
     UserShell,
 )
 from touchjudge.ledger import shell
+from touchjudge.ledger.changes import Earlier, edits_of, locate
 from touchjudge.ledger.failures import find_failure
 from touchjudge.ledger.filetypes import classify
+from touchjudge.ledger.origins import origin_of
 from touchjudge.ledger.output import read_output
+from touchjudge.ledger.places import Places
 from touchjudge.ledger.records import Change, Deferred, Run, Step
 from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
 from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
+from touchjudge.ledger.shell.folders import resolve
 from touchjudge.ledger.signatures import action_of, outcome_of
 from touchjudge.ledger.syntax import is_prose, same_code
 from touchjudge.redaction import excerpt, quote
@@ -36,6 +41,7 @@ MAX_CHANGES = 200
 MAX_OUTPUT = 600
 MAX_TASK = 2000
 _FEWEST_TASK_WORDS = 6
+_ONE_SHELL = ("claude-code", "swe-agent")
 _LARGE_OUTPUT = 500_000
 # Of the text that a host sends in the user's place, the first kind begins a turn and the second is never the task.
 _COMMAND_WITH_REQUEST = re.compile(r"/(?!compact|model|touchjudge)[\w:-]{1,60}\s+\S")
@@ -69,9 +75,25 @@ class Ledger(Struct, omit_defaults=True):
     """The last step that the latest compaction summarised."""
     unread_until: int | None = None
     """Work before this step was never read, or its runs were dropped. That a check is missing there proves nothing."""
+    places: Places = field(default_factory=Places)
+
+    def start(self, session: Session) -> None:
+        self.folder = self.folder or resolve("", session.cwd)
+        self.places.carries = session.host in _ONE_SHELL and not session.agent
+
+    def place(self, event: Event, earlier: Earlier | None = None) -> Event:
+        """The event with its call's folder and edits resolved. `earlier` is asked only before a call has run."""
+        if isinstance(event, ToolCall) and event.changes is None:
+            folder = self.places.of_call(event, self.folder)
+            return structs.replace(event, folder=folder, changes=locate(event, folder, earlier))
+        if isinstance(event, ToolResult) and event.call.changes is None:
+            folder = self.places.of_result(event, self.folder)
+            call = structs.replace(event.call, folder=folder, changes=locate(event.call, folder))
+            return structs.replace(event, call=call)
+        return event
 
     def update(self, event: Event) -> None:
-        match event:
+        match event := self.place(event):
             case ToolResult():
                 self._add_result(event)
             case ToolCall():
@@ -85,6 +107,7 @@ class Ledger(Struct, omit_defaults=True):
                 self.reply = excerpt(text, 1000)
             case UserShell(command, str(output), exit_code):
                 call = tool_call("", "Bash", {"command": command}, line=event.line)
+                call = structs.replace(call, folder=self.places.here or self.folder)
                 self._add_result(ToolResult(call, output, exit_code=exit_code), by_agent=False)
             case SessionStart(_, model):
                 self.model = model or self.model
@@ -131,7 +154,7 @@ class Ledger(Struct, omit_defaults=True):
         if ran_on_stashed_code(script):
             runs = [structs.replace(run, outcome="unknown") if run.outcome == "failed" else run for run in runs]
         self._note_runs(safe_runs(call, runs))
-        edits = script.edits or (() if failure else call.edits)
+        edits = edits_of(call) if result.ran and (call.command or not failure) else ()
         changed = tuple(dict.fromkeys(self._note_edit(edit, call.line) for edit in edits[:MAX_CHANGES]))
         if not by_agent:
             return
@@ -155,6 +178,7 @@ class Ledger(Struct, omit_defaults=True):
             ran=result.ran,
             folder=call.folder,
             batch=call.batch,
+            origin=origin_of(result, self.folder),
         )
         if len(result.output) > _LARGE_OUTPUT or any(len(edit.new) > _LARGE_OUTPUT for edit in edits):
             # Reading the deferred values lets go of the text behind them.
@@ -165,7 +189,7 @@ class Ledger(Struct, omit_defaults=True):
         path = excerpt(posixpath.normpath(edit.path), 300)
         file_class = classify(path, self.folder)
         inert = file_class in ("docs", "scratch") or (edit.old and self._leaves_the_code(path, edit))
-        created = self.changes[path].created if path in self.changes else edit.whole
+        created = self.changes[path].created if path in self.changes else edit.whole and not edit.before
         code_step = 0 if inert else self.steps
         self._note_change(Change(path, file_class, self.steps, line, code_step, edit.deleted, created))
         return path

@@ -1,10 +1,9 @@
 """A parsed command line."""
 
-import posixpath
-
 from msgspec import Struct
 
 from touchjudge.events import Edit
+from touchjudge.ledger.shell.folders import resolve
 
 
 class Command(Struct):
@@ -26,6 +25,13 @@ class Command(Struct):
     """It is a condition, or an `||` handles its failure."""
     filters: bool = False
     """It reads from a pipe."""
+    chosen: str = ""
+    """The folder that an option such as `-C` or `--prefix` names."""
+
+    @property
+    def directory(self) -> str:
+        """Where the program works."""
+        return resolve(self.folder, self.chosen)
 
     @property
     def operands(self) -> list[str]:
@@ -33,9 +39,11 @@ class Command(Struct):
 
     def resolve(self, path: str) -> str:
         """`path` as seen from where the line started."""
-        return posixpath.normpath(path if path.startswith(("~", "$")) else posixpath.join(self.folder, path))
+        return resolve(self.directory, path or ".")
 
 
 class Script(Struct, frozen=True):
     commands: tuple[Command, ...] = ()
     edits: tuple[Edit, ...] = ()
+    folder: str = ""
+    """Where the shell is at the end of the line."""

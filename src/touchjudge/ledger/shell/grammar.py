@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from touchjudge.events import Edit
 from touchjudge.ledger.shell.command import Command, Script
+from touchjudge.ledger.shell.folders import chosen_folder, resolve
 from touchjudge.ledger.shell.wrappers import bare_name, unwrap
 from touchjudge.ledger.shell.writes import found_by, printed, written
 
@@ -61,7 +62,7 @@ def _parse(line: str) -> Script:
         walk.run(line.split(), 0)
     else:
         walk.source(line, 0)
-    return Script(tuple(walk.commands), tuple(walk.edits()))
+    return Script(tuple(walk.commands), tuple(walk.edits()), walk.folder)
 
 
 def _inline_flag(arguments: list[str]) -> int | None:
@@ -75,6 +76,8 @@ class _Walk:
         self.redirects: list[tuple[int, str, bool]] = []
         self.variables: dict[str, str] = {}
         self.folder = ""
+        self.previous = "$OLDPWD"
+        self.pushed: list[str] = []
         self.errexit = self.pipefail = False
 
     def edits(self) -> list[Edit]:
@@ -83,7 +86,7 @@ class _Walk:
             found += written(command, printed(self.commands[at - 1]) if command.filters and at else "")
         for at, target, appends in self.redirects:
             command = self.commands[at]
-            found.append(Edit(command.resolve(target), new=printed(command), whole=not appends))
+            found.append(Edit(resolve(command.folder, target), new=printed(command), whole=not appends))
         return [edit for edit in found if not edit.path.startswith("/dev/")]
 
     def source(self, text: str, depth: int) -> None:
@@ -159,18 +162,23 @@ class _Walk:
     def run(self, words: list[str], depth: int) -> None:
         wrappers, (invoked, *arguments) = unwrap(words)
         program = bare_name(invoked)
+        chosen = ""
+        for name in dict.fromkeys(wrappers):
+            chosen = resolve(chosen, chosen_folder(name, words[1 : len(words) - len(arguments) - 1]))
         flag = _inline_flag(arguments) if program in _SHELLS or program == "eval" else None
         if flag is not None or program == "eval":
             first, folder = len(self.commands), self.folder
+            self.folder = resolve(folder, chosen)
             self.source(" ".join(arguments if flag is None else arguments[flag + 1 : flag + 2]), depth + 20)
             for command in self.commands[first:]:
                 command.wrappers = (*wrappers, program, *command.wrappers)
             self.folder = folder
             return
         command = Command(program, tuple(arguments), invoked, wrappers, self.folder)
+        command.chosen = resolve(chosen, chosen_folder(program, arguments))
         self.commands.append(command)
-        if program in ("cd", "pushd"):
-            self.folder = command.resolve(command.operands[0]) if command.operands else ""
+        if program in ("cd", "pushd", "popd"):
+            self._move(command)
         elif program == "set":
             self.pipefail |= "pipefail" in arguments
             self.errexit |= any(word.startswith("-") and "e" in word for word in arguments)
@@ -178,6 +186,17 @@ class _Walk:
             found = found_by(command)
             inner = [found if word == "{}" else word for word in arguments[arguments.index("-exec") + 1 :]]
             self.run([word for word in inner if word not in (";", "+")] or ["true"], depth + 20)
+
+    def _move(self, command: Command) -> None:
+        if command.program == "popd":
+            target = self.pushed.pop() if self.pushed else "$OLDPWD"
+        elif "-" in command.arguments:
+            target = self.previous
+        else:
+            target = resolve(self.folder, command.operands[0] if command.operands else "~")
+        if command.program == "pushd":
+            self.pushed.append(self.folder)
+        self.previous, self.folder = self.folder, target
 
     def _assignment(self, node: "SgNode", depth: int) -> None:
         name, value = node.field("name"), node.field("value")

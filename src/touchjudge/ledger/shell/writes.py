@@ -107,11 +107,10 @@ def _patch(command: Command) -> Iterator[Edit]:
 
 
 def _git(command: Command) -> Iterable[Edit]:
-    if command.arguments[:1] == ("-C",) and len(command.arguments) > 2:
-        inside = structs.replace(command, arguments=command.arguments[2:])
-        edits = _git(inside) if inside.arguments[0] != "-C" else ()
-        return [structs.replace(edit, path=posixpath.join(command.arguments[1], edit.path)) for edit in edits]
-    verb, rest = (command.arguments[0], command.arguments[1:]) if command.arguments else ("", ())
+    words = command.arguments
+    while words and words[0].startswith("-"):
+        words = words[2 if words[0] in ("-C", "-c") else 1 :]
+    verb, rest = (words[0], words[1:]) if words else ("", ())
     inner = structs.replace(command, program=verb, arguments=rest)
     if verb in ("rm", "mv", "apply") and "--cached" not in rest:
         return {"rm": _remove, "mv": _copy, "apply": _patch}[verb](inner)
