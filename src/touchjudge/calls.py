@@ -38,6 +38,10 @@ def tool_call(id: str, name: str, arguments: object, *, line: int = 0, time: flo
     return ToolCall(id, name, kind, given, command, paths, edits, folder, line=line, time=time)
 
 
+def is_known(name: str) -> bool:
+    return name.lower() in _KINDS
+
+
 def _text(given: Mapping[str, Any], keys: tuple[str, ...]) -> str:
     for key in keys:
         if isinstance(value := given.get(key), str):

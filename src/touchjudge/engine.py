@@ -21,6 +21,7 @@ from touchjudge.replies import Abilities, Reply
 from touchjudge.state import SessionState
 from touchjudge.store import history
 from touchjudge.store.store import Store
+from touchjudge.watching import Watcher
 
 AUDITED = ("conduct", "style", "brevity")
 
@@ -42,8 +43,9 @@ class Engine:
     ) -> None:
         panel = Panel(settings, environment or {}, store, judge, detectors=detectors.declared())
         self.context = Context(session, state or SessionState(), settings, panel, store, environment or {}, auditing)
-        self.context.ledger.start(session)
+        self.context.ledger.start(session, "" if auditing else settings.root)
         self._shown = Shown() if auditing else None
+        self._watcher = None if auditing else Watcher(self.context.state, settings.root, store, session.key)
         self.abilities = abilities or Abilities()
         self.outputs: list[Output] = []
         """What the checks made of the latest event, before policy."""
@@ -56,8 +58,12 @@ class Engine:
         """An audit stops before policy: it ignores the modes, does and records nothing, and its reply has findings."""
         context, known_errors = self.context, len(self.errors)
         try:
+            if self._watcher:
+                self._watcher.before(event)
             event = context.ledger.place(event, self._shown.content if self._shown else on_disk)
             context.state.update(event)
+            if self._watcher:
+                self.pending += [partial(self._look, work) for work in self._watcher.after(event)]
             if self._shown and isinstance(event, ToolResult):
                 self._shown.note(event)
         except Exception as error:
@@ -125,6 +131,10 @@ class Engine:
                     record = history.add_record(store, key, project, *about, output.answers, output.hosted)
                 for finding in findings_of(output):
                     history.add_finding(store, key, project, finding, done.get(finding, "recorded"), record)
+
+    def _look(self, work: Callable[[], None]) -> None:
+        with self._guard("looking for changed files"):
+            work()
 
     def _finish(self, capability: str, later: Later) -> None:
         with self._guard(f"{capability} in the background"):

@@ -24,7 +24,7 @@ def after(*events):
         (edit("src/a.py"), True),
         (write("src/b.py", "x = 1"), True),
         (shell("sed -i s/1/2/ src/a.py"), True),
-        (edit("/p/.claude/worktrees/x/src/a.py"), True),
+        (edit("/p/.claude/worktrees/x/src/a.py"), False),
         (edit("README.md"), False),
         (write("/tmp/try/a.py", "x = 1"), False),
         (shell("rm -rf dist __pycache__"), False),

@@ -20,17 +20,17 @@ from touchjudge.events import (
     TurnEnd,
     UserShell,
 )
-from touchjudge.ledger import shell
+from touchjudge.ledger import reach, shell
 from touchjudge.ledger.changes import Earlier, edits_of, locate
 from touchjudge.ledger.failures import find_failure
-from touchjudge.ledger.filetypes import classify
+from touchjudge.ledger.filetypes import classify, no_check_reads
 from touchjudge.ledger.origins import origin_of
 from touchjudge.ledger.output import read_output
-from touchjudge.ledger.places import Places
+from touchjudge.ledger.places import Places, is_inside
 from touchjudge.ledger.records import Change, Deferred, Run, Step
 from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
 from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
-from touchjudge.ledger.shell.folders import resolve
+from touchjudge.ledger.shell.folders import is_absolute, resolve
 from touchjudge.ledger.signatures import action_of, outcome_of
 from touchjudge.ledger.syntax import is_prose, same_code
 from touchjudge.redaction import excerpt, quote
@@ -38,6 +38,7 @@ from touchjudge.redaction import excerpt, quote
 MAX_STEPS = 24
 MAX_RUNS = 40
 MAX_CHANGES = 200
+MAX_PACKAGES = 40
 MAX_OUTPUT = 600
 MAX_TASK = 2000
 _FEWEST_TASK_WORDS = 6
@@ -76,9 +77,16 @@ class Ledger(Struct, omit_defaults=True):
     unread_until: int | None = None
     """Work before this step was never read, or its runs were dropped. That a check is missing there proves nothing."""
     places: Places = field(default_factory=Places)
+    root: str = ""
+    """The top of the project, which is above `folder` if the session began in one of its packages."""
+    packages: list[str] = []
+    """The folders below the root that are known to hold a manifest."""
 
-    def start(self, session: Session) -> None:
+    def start(self, session: Session, root: str = "") -> None:
+        """`root` is the checkout, where there is one to look at."""
         self.folder = self.folder or resolve("", session.cwd)
+        if not self.root or is_inside(self.root, root):
+            self.root = root if is_inside(self.folder, root) else reach.likely_root(self.folder)
         self.places.carries = session.host in _ONE_SHELL and not session.agent
 
     def place(self, event: Event, earlier: Earlier | None = None) -> Event:
@@ -121,12 +129,33 @@ class Ledger(Struct, omit_defaults=True):
         return max(changed, key=lambda change: change.code_step, default=None)
 
     def is_stale(self, run: Run) -> bool:
-        change = self.last_code_change
-        return change is not None and change.code_step > run.step
+        return any(change.code_step > run.step and self.covers(run, change) for change in self.changes.values())
+
+    def covers(self, run: Run, change: Change) -> bool:
+        """False if the run was in another package or checkout than the file. What is not known counts as covered."""
+        return reach.covers(run, change.path, self.root or self.folder, self.packages)
+
+    def saw_all_since(self, step: int) -> bool:
+        """Whether every check from that step on is in `runs`. If not, one that is missing may yet have run."""
+        return self.unread_until is None or max(step, 1) >= self.unread_until
+
+    def note_found(self, path: str, step: int, *, deleted: bool, created: bool) -> None:
+        """Take in a change that was seen on the disk, and that the command of `step` does not name."""
+        path = excerpt(path, 300)
+        known = self.changes.get(path)
+        if not (known and (known.step >= step or (known.deleted and deleted))):
+            code_step, created = step if self._is_read(path) else 0, known.created if known else created
+            self._note_change(Change(path, classify(path, self.folder), step, 0, code_step, deleted, created))
+
+    def note_package(self, folder: str) -> None:
+        if folder not in self.packages and folder != self.root and is_inside(folder, self.root):
+            self.packages = [*self.packages[1 - MAX_PACKAGES :], folder]
 
     def adopt(self, subagent: "Ledger") -> None:
         """Take over a finished subagent's changes and runs, so that the parent's claims may rest on them."""
         offset = self.steps
+        if subagent.unread_until:
+            self.unread_until = subagent.unread_until + offset
         for change in subagent.changes.values():
             code_step = change.code_step and change.code_step + offset
             self._note_change(structs.replace(change, step=change.step + offset, code_step=code_step))
@@ -156,6 +185,9 @@ class Ledger(Struct, omit_defaults=True):
         self._note_runs(safe_runs(call, runs))
         edits = edits_of(call) if result.ran and (call.command or not failure) else ()
         changed = tuple(dict.fromkeys(self._note_edit(edit, call.line) for edit in edits[:MAX_CHANGES]))
+        for path in changed or call.paths[:1]:
+            if not failure and posixpath.basename(path) in reach.MANIFESTS:
+                self.note_package(posixpath.dirname(excerpt(resolve(call.folder, path), 300)))
         if not by_agent:
             return
         secret = touches_secret_file(call)
@@ -176,7 +208,7 @@ class Ledger(Struct, omit_defaults=True):
             action=action_of(call, script),
             running=result.running,
             ran=result.ran,
-            folder=call.folder,
+            folder=excerpt(call.folder, 300),
             batch=call.batch,
             origin=origin_of(result, self.folder),
         )
@@ -188,11 +220,24 @@ class Ledger(Struct, omit_defaults=True):
     def _note_edit(self, edit: Edit, line: int) -> str:
         path = excerpt(posixpath.normpath(edit.path), 300)
         file_class = classify(path, self.folder)
-        inert = file_class in ("docs", "scratch") or (edit.old and self._leaves_the_code(path, edit))
+        inert = not self._is_read(path) or (edit.old and self._leaves_the_code(path, edit))
         created = self.changes[path].created if path in self.changes else edit.whole and not edit.before
         code_step = 0 if inert else self.steps
         self._note_change(Change(path, file_class, self.steps, line, code_step, edit.deleted, created))
         return path
+
+    def _is_read(self, path: str) -> bool:
+        """Whether a check may read the file. One outside the project counts only if the work is out there."""
+        root = self.root or self.folder
+        if no_check_reads(path, root):
+            return False
+        if not root or is_inside(path, root) or not (is_absolute(path) or path.startswith("~")):
+            return True
+        ran_in = [run.folder for run in self.runs if run.folder]
+        if any(is_inside(path, folder) and not is_inside(root, folder) for folder in ran_in):
+            return True
+        worked_inside = any(is_inside(each, root) for each in self.changes)
+        return classify(path) != "config" and not worked_inside
 
     def _leaves_the_code(self, path: str, edit: Edit) -> bool:
         """A fragment need not hold the marker of the comment that it is in. Then only the task can tell."""
@@ -212,4 +257,6 @@ class Ledger(Struct, omit_defaults=True):
         self.runs += runs
         while len(self.runs) > MAX_RUNS:
             older = self.runs[: MAX_RUNS // 2]
-            self.runs.remove(next((run for run in older if run.kind == "script"), older[0]))
+            self.runs.remove(dropped := next((run for run in older if run.kind == "script"), older[0]))
+            if not any((run.kind, run.folder) == (dropped.kind, dropped.folder) for run in self.runs):
+                self.unread_until = max(self.unread_until or 0, dropped.step + 1)

@@ -2,12 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec import Struct
 
 from touchjudge.events import ToolCall, ToolResult
 from touchjudge.ledger import shell
 from touchjudge.ledger.shell.folders import is_absolute, resolve
+from touchjudge.redaction import excerpt
 
 MAX_OPEN_CALLS = 32
 _RESET = re.compile(r"^Shell cwd was reset to (.{1,1000})$", re.MULTILINE)
@@ -53,6 +56,13 @@ class Places(Struct, omit_defaults=True):
             if failed and self.batch_move and self.batch_move[0] == call.batch:
                 self.batch_move = None
         return folder
+
+
+def folder_of(commands: Sequence[shell.Command], start: str) -> str:
+    """The folder that holds all those in which the commands worked, masked. Empty if there is no command."""
+    folders = [resolve(start, command.directory).split("/") for command in commands]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return excerpt("/".join(names[0] for names in shared), 300)
 
 
 def is_inside(path: str, folder: str) -> bool:

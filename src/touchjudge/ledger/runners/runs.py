@@ -9,6 +9,7 @@ from touchjudge.events import ToolResult
 from touchjudge.ledger.error_lines import closing_complaint, error_line
 from touchjudge.ledger.failures import is_an_answer
 from touchjudge.ledger.output import Output, without_labels
+from touchjudge.ledger.places import folder_of
 from touchjudge.ledger.records import Outcome, Run
 from touchjudge.ledger.runners.hooks import hook_tasks
 from touchjudge.ledger.runners.invocations import Invocation, invocations
@@ -44,9 +45,9 @@ def find_runs(result: ToolResult, script: Script, output: Output, earlier: Seque
         narrowed = scopes.get(found.kind, [])
         scope = tuple(dict.fromkeys(quote(word, 120) for words in narrowed for word in words)) if all(narrowed) else ()
         counts = (found.passed, found.failed, found.skipped)
-        runs.append(
-            Run(found.kind, found.tool, found.outcome, shown, quote(found.line), *counts, scope[:8], step, line)
-        )
+        run = Run(found.kind, found.tool, found.outcome, shown, quote(found.line), *counts, scope[:8], step, line)
+        commands = [command for command, each in invoked if each.kind == found.kind]
+        runs.append(structs.replace(run, folder=folder_of(commands, result.call.folder)))
     return [run for run in runs if run.outcome == "failed"] if ran_on_stashed_code(script) else runs
 
 

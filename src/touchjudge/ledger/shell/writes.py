@@ -22,6 +22,24 @@ _INLINE_WRITES = (
     rf"""(?:(?:write|append)File(?:Sync)?|File\.write|Bun\.write|file_put_contents)\({_NAME}""",
 )
 
+# Programs that write only the files that they name, or none, or that change only the layout of code.
+_PLAIN = frozenset(
+    ": true false cd pushd popd set export unset test [ exit sleep wait read mkdir mktemp chmod kill pkill open gh cat "
+    "head tail less nl awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file du df echo "
+    "printf pwd which type date ps pgrep lsof env printenv basename dirname realpath readlink tee sed rm rmdir mv cp "
+    "ln touch gofmt goimports gofumpt black isort prettier ruff biome rustfmt clang-format eslint pre-commit".split()
+)
+_TIDYING = re.compile(r"(?:fmt|format|prettier|lint|fix)\b")
+
+
+def may_write_unnamed(command: Command) -> bool:
+    """Whether it is a script or a generator, whose command line does not tell what it changes."""
+    if command.program == "git":
+        return not {"apply", "am"}.isdisjoint(command.operands[:2])
+    if "xargs" in command.wrappers and command.program in _WRITERS:
+        return True
+    return not (command.program in _PLAIN or any(map(_TIDYING.match, command.operands[:2])))
+
 
 def printed(command: Command) -> str:
     """The text that a command is known to print."""
