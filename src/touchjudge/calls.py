@@ -14,9 +14,16 @@ _NAMES: dict[ToolKind, str] = {
     "search": "grep glob find ls list rg grep_search search_file_content list_directory list_dir lsp codesearch",
     "edit": "edit multiedit write notebookedit write_file replace apply_patch patch",
     "web": "webfetch websearch web_fetch web_search google_web_search fetch",
-    "agent": "agent task spawn_agent wait_agent subagent taskoutput",
+    "agent": "agent task spawn_agent wait_agent subagent taskoutput workflow",
+    "mcp": "listmcpresourcestool readmcpresourcetool readmcpresourcedirtool list_mcp_resources read_mcp_resource "
+    "list_mcp_resource_templates",
     "bookkeeping": "todowrite todoread write_todos update_plan exitplanmode enterplanmode askuserquestion question "
-    "toolsearch skill activate_skill taskcreate taskupdate tasklist taskget request_user_input submit",
+    "toolsearch skill activate_skill taskcreate taskupdate tasklist taskget request_user_input submit tool_search "
+    "croncreate crondelete cronlist schedulewakeup listagents list_agents list_agent_models reportfindings "
+    "deferredtoolplaceholder pushnotification teamcreate teamdelete",
+    # These run no command and write no file by themselves. What `exec` runs arrives as calls of its own.
+    "other": "exec wait codemode sendmessage send_message send_input close_agent resume_agent taskstop killshell "
+    "enterworktree exitworktree",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "dir_path")
@@ -33,6 +40,8 @@ def tool_call(id: str, name: str, arguments: object, *, line: int = 0, time: flo
     path = _text(given, _PATH)
     edits = tuple(_edits(path, given)) if kind == "edit" else ()
     paths = tuple(dict.fromkeys(edit.path for edit in edits)) or ((path,) if path else ())
+    if kind == "shell" and "ws" in given:
+        kind = "web"  # A Monitor that listens to a WebSocket.
     command = _command(given) if kind == "shell" else ""
     folder = _text(given, _FOLDER) if kind == "shell" else ""
     return ToolCall(id, name, kind, given, command, paths, edits, folder, line=line, time=time)
