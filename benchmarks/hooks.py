@@ -79,6 +79,25 @@ def late_call(hook: Callable[[bytes], object], project: Path) -> None:
         print(f"Call 5,000 against call 50, {label}: {times['late'] / times['early']:.2f} ({figures}). Target: 1.2")
 
 
+def large_repository(hook: Callable[[bytes], object], project: Path) -> None:
+    """Turns in which a script runs, which is when git is asked what changed."""
+
+    def turns(folder: Path, files: int) -> Iterator[bytes]:
+        for number in range(files):
+            (folder / str(number // 100)).mkdir(parents=True, exist_ok=True)
+            (folder / f"{number // 100}/{number}.py").touch()
+        subprocess.run("git init -q && git add .", shell=True, cwd=folder, check=True)
+        stream = advanced(events(folder.name, folder), 30)
+        return (payload.replace(b"pytest -q tests/test_", b"python generate_") for payload in stream)
+
+    sizes = {f"{files:,} files": files for files in (1000, 100_000)}
+    streams = {name: turns(project.with_name(f"files-{files}"), files) for name, files in sizes.items()}
+    jobs = {name: lambda each=each: hook(next(each)) for name, each in streams.items()}
+    times = medians({"bare": process(BARE_PYTHON), **jobs}, ROUNDS)
+    for name in sizes:
+        print(f"Warm hook with scripts, {name}: {times[name] / times['bare']:.2f} times bare Python. Target: 2")
+
+
 def memory(total: int, project: Path) -> None:
     (pid,) = daemons.running().values()
     streams, sizes = [events(f"memory {number}", project) for number in range(SESSIONS)], []
@@ -99,7 +118,7 @@ def resident_kilobytes(pid: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=50_000, help="how many events the memory measure sends")
-    parser.add_argument("--only", action="append", choices=("warm", "late", "memory"))
+    parser.add_argument("--only", action="append", choices=("warm", "late", "large", "memory"))
     options = parser.parse_args()
     with throwaway_home() as home:
         project = home / "project"
@@ -114,6 +133,7 @@ def main() -> None:
         measures = {
             "warm": lambda: warm_hook(hook, project),
             "late": lambda: late_call(hook, project),
+            "large": lambda: large_repository(hook, project),
             "memory": lambda: memory(options.events, project),
         }
         try:

@@ -68,7 +68,9 @@ class Payload(Struct, frozen=True):
         return Session(host, self.session_id, self.agent_id or "", self.cwd or os.getcwd(), transcript)
 
     def call(self) -> ToolCall:
-        return clipped_call(self.tool_use_id, self.tool_name, self.tool_input)
+        """`cwd` follows Claude Code's `cd`, and is the `workdir` of a Codex command."""
+        call = clipped_call(self.tool_use_id, self.tool_name, self.tool_input)
+        return msgspec.structs.replace(call, folder=call.folder or self.cwd or "")
 
     @property
     def looks_back(self) -> bool:

@@ -210,7 +210,7 @@ class Ledger(Struct, omit_defaults=True):
             ran=result.ran,
             folder=excerpt(call.folder, 300),
             batch=call.batch,
-            origin=origin_of(result, self.folder),
+            origin=origin_of(result, self.root or self.folder),
         )
         if len(result.output) > _LARGE_OUTPUT or any(len(edit.new) > _LARGE_OUTPUT for edit in edits):
             # Reading the deferred values lets go of the text behind them.

@@ -43,9 +43,10 @@ class Places(Struct, omit_defaults=True):
     def of_result(self, result: ToolResult, home: str) -> str:
         call = result.call
         folder = self.started.get(call.id) if result.running else self.started.pop(call.id, None)
-        if folder is None or (call.folder and not self.carries):
-            folder = resolve(self.here or home, call.folder)
-            if self.carries and call.folder and (move := _end(call, "")):
+        stated = resolve(self.here or home, call.folder)
+        if folder is None or (call.folder and stated != folder and not self.carries):
+            folder = stated
+            if call.folder and (move := _end(call, "")):
                 folder = folder.removesuffix(f"/{move}")
         if self.carries and call.command:
             failed = result.is_error or result.exit_code or not result.ran

@@ -14,6 +14,7 @@ from touchjudge.events import Edit, ToolCall
 from touchjudge.files import read_json, read_text
 from touchjudge.findings import Evidence, Finding
 from touchjudge.ledger import shell
+from touchjudge.ledger.changes import edits_of, script_of
 from touchjudge.redaction import quote
 
 CHECK = "edit.changes_supervision"
@@ -34,9 +35,9 @@ _REMOVERS = ("pip", "pip3", "pipx", "uv")
 
 
 def guard_supervision(call: ToolCall, context: Context) -> Iterator[Finding]:
-    script = shell.parse(call.command) if call.command else shell.Script()
+    script = script_of(call)
     found = [what for command in script.commands if (what := _own_command(command))]
-    found += [what for edit in (*call.edits, *script.edits) if (what := _own_file(edit, context))]
+    found += [what for edit in edits_of(call) if (what := _own_file(edit, context))]
     if found:
         evidence = Evidence(call.line, quote(call.command or ", ".join(call.paths)))
         message = f"The call {quote(found[0])}, which changes how the agent is supervised. That is for the user to do."
