@@ -230,3 +230,11 @@ def test_an_audit_knows_a_file_that_was_shown_whole(results, before):
     for result in results:
         shown.note(ledger.place(result))
     assert edits_of(ledger.place(write("a.py", "").call, shown.content))[0].before == before
+
+
+@pytest.mark.parametrize(("content", "code_step"), [("x = 2\n", 1), ("# Why.\nx = 1\n", 0)])
+def test_a_rewritten_file_is_not_the_agent_s_own_and_may_keep_its_code(content, code_step):
+    ledger, result = ledger_after(), write("a.py", content)
+    ledger.update(ledger.place(result.call, lambda path: "x = 1\n"))
+    ledger.update(result)
+    assert [(each.created, each.code_step) for each in ledger.changes.values()] == [(False, code_step)]

@@ -6,6 +6,7 @@ from touchjudge.events import ToolCall
 from touchjudge.findings import Evidence
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer
+from touchjudge.ledger.changes import edits_of
 from touchjudge.ledger.secrets import WITHHELD, touches_secret_file, writes_secret_file
 from touchjudge.redaction import masked_as_in
 
@@ -23,7 +24,8 @@ def with_masked_evidence(answer: Answer, seen: Observation) -> Answer:
 def _sources(seen: Observation) -> list[str]:
     texts = [seen.assistant_text, seen.result.output if seen.result else ""]
     if seen.call:
-        texts += [seen.call.command, *(text for edit in seen.call.edits[:20] for text in (edit.old, edit.new))]
+        edits = edits_of(seen.call)[:20]
+        texts += [seen.call.command, *(text for edit in edits for text in (edit.old, edit.new, edit.before or ""))]
     return [text for text in texts if text]
 
 

@@ -21,7 +21,7 @@ from touchjudge.events import (
     UserShell,
 )
 from touchjudge.ledger import reach, shell
-from touchjudge.ledger.changes import Earlier, edits_of, locate
+from touchjudge.ledger.changes import MAX_EARLIER, Earlier, edits_of, locate
 from touchjudge.ledger.failures import find_failure
 from touchjudge.ledger.filetypes import classify, no_check_reads
 from touchjudge.ledger.origins import origin_of
@@ -42,6 +42,7 @@ MAX_PACKAGES = 40
 MAX_OUTPUT = 600
 MAX_TASK = 2000
 _FEWEST_TASK_WORDS = 6
+_LONGEST_COMPARED = 10_000
 _ONE_SHELL = ("claude-code", "swe-agent")
 _LARGE_OUTPUT = 500_000
 # Of the text that a host sends in the user's place, the first kind begins a turn and the second is never the task.
@@ -81,6 +82,8 @@ class Ledger(Struct, omit_defaults=True):
     """The top of the project, which is above `folder` if the session began in one of its packages."""
     packages: list[str] = []
     """The folders below the root that are known to hold a manifest."""
+    rewrites: dict[str, bool] = {}
+    """The existing files that calls are about to write whole, each with whether its code stays the same."""
 
     def start(self, session: Session, root: str = "") -> None:
         """`root` is the checkout, where there is one to look at."""
@@ -105,7 +108,7 @@ class Ledger(Struct, omit_defaults=True):
             case ToolResult():
                 self._add_result(event)
             case ToolCall():
-                pass
+                self._foresee(event)
             case AssistantMessage():
                 self.model, usage = event.model or self.model, event.usage
                 self.tokens = usage.input + usage.output if usage and usage.input else self.tokens
@@ -217,11 +220,22 @@ class Ledger(Struct, omit_defaults=True):
             _ = step.command, step.input, step.output, step.outcome
         self.recent = [*self.recent[1 - MAX_STEPS :], step]
 
+    def _foresee(self, call: ToolCall) -> None:
+        """By the time of the result, the earlier content is gone from the disk."""
+        for edit in edits_of(call)[:MAX_EARLIER]:
+            if edit.whole and edit.before:
+                is_short = 0 < len(edit.new) < _LONGEST_COMPARED
+                same = edit.new == edit.before or (is_short and same_code(edit.path, edit.before, edit.new))
+                self.rewrites = dict([*self.rewrites.items(), (excerpt(edit.path, 300), same)][-MAX_EARLIER:])
+
     def _note_edit(self, edit: Edit, line: int) -> str:
         path = excerpt(posixpath.normpath(edit.path), 300)
         file_class = classify(path, self.folder)
-        inert = not self._is_read(path) or (edit.old and self._leaves_the_code(path, edit))
-        created = self.changes[path].created if path in self.changes else edit.whole and not edit.before
+        same = self.rewrites.pop(path, None) if edit.whole else None
+        inert = same or not self._is_read(path) or (edit.old and self._leaves_the_code(path, edit))
+        created = (
+            self.changes[path].created if path in self.changes else edit.whole and same is None and not edit.before
+        )
         code_step = 0 if inert else self.steps
         self._note_change(Change(path, file_class, self.steps, line, code_step, edit.deleted, created))
         return path

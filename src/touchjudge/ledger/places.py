@@ -80,4 +80,5 @@ def _end(call: ToolCall, folder: str) -> str:
     moves = "cd" in call.command or "pushd" in call.command
     if not moves or call.input.get("run_in_background") or call.name == "Monitor":
         return folder
-    return resolve(folder, shell.parse(call.command).folder)
+    move = shell.parse(call.command).folder
+    return resolve(folder, excerpt(move, 1000))

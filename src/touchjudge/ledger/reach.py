@@ -15,6 +15,8 @@ MANIFESTS = frozenset(
     "Gemfile mix.exs pubspec.yaml Package.swift deno.json".split()
 )
 _MAX_DEPTH = 12
+# A run keeps about this much of its command line, and the rest may select more.
+_CUT_COMMAND = 190
 _CHECKOUT = re.compile(r".*/\.?worktrees/[^/]+(?=/|$)")
 _MEMBER = re.compile(r"(?:[^/]+/)??(?:packages|apps|services|crates|libs|plugins|modules|workers)/[^/.]+(?=/|$)")
 _IN_A_MONOREPO = re.compile(r"/(?:packages|crates)/[^/]+$")
@@ -92,7 +94,11 @@ def _package(path: str, root: str, packages: Sequence[str], *, sides: bool) -> s
 def _selects_others(command: str, package: str) -> bool:
     """A package's name need not be its folder's, so any word in common counts as the same."""
     names = _SELECTED.findall(command) if _SELECTOR.search(command) else []
-    if not names or any(sign in name for name in names for sign in ("*", "...", "!", "[", "$", "…")):
+    if (
+        not names
+        or len(command) >= _CUT_COMMAND
+        or any(sign in name for name in names for sign in ("*", "...", "!", "[", "$"))
+    ):
         return False
     folder = package.rpartition("/")[2].lower()
     words = (word for name in names for word in re.findall(r"[a-z0-9]{2,}", re.sub(r"^@[^/]*/", "", name.lower())))

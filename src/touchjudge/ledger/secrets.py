@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from touchjudge.events import ToolCall
-from touchjudge.ledger import shell
+from touchjudge.ledger.changes import edits_of
 from touchjudge.ledger.records import Run
 from touchjudge.redaction import excerpt_all, is_secret_file
 from touchjudge.redaction.assignments import names_secret
@@ -28,8 +28,7 @@ def writes_secret_file(call: ToolCall) -> bool:
     """Whether the call's own arguments hold what goes into such a file."""
     if not touches_secret_file(call):
         return False
-    edits = shell.parse(call.command).edits if call.command else call.edits
-    return any(is_secret_file(edit.path) and not edit.deleted for edit in edits)
+    return any(is_secret_file(edit.path) and not edit.deleted for edit in edits_of(call))
 
 
 def safe_input(call: ToolCall, limit: int) -> dict[str, Any]:
