@@ -11,7 +11,8 @@ from typer import Argument, Option
 
 from touchjudge.auditing.batch import Batch, Options
 from touchjudge.auditing.progress import ProgressBar
-from touchjudge.auditing.report import SessionReport
+from touchjudge.auditing.report import SessionReport, flagged
+from touchjudge.cli import formats
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, console, print_json, warn
 from touchjudge.errors import InputError
@@ -29,6 +30,7 @@ def audit(
         Argument(metavar="PATH", help="Files, folders, or - for stdin. With none, your hosts' own sessions."),
     ] = None,
     as_json: JsonFlag = False,
+    format: formats.FormatOption = "text",
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the report as one page that works offline.")
     ] = None,
@@ -53,6 +55,7 @@ def audit(
     ] = False,
 ) -> None:
     """Find what went wrong in past sessions."""
+    as_json = as_json or format == "json"
     if compare and paths:
         raise InputError("--compare takes its two paths and no others")
     if scheduler and (record or "-" in (paths or compare or ())):
@@ -85,6 +88,8 @@ def audit(
         _print_comparison(
             compare, [[each for path in group if (each := batch.reports[path])] for group in groups], as_json
         )
+    elif format != "text" and not (as_json or dry_run):
+        formats.show(format, "audit", [(report.path, each) for report in reports for each in flagged(report)])
     elif reports and (as_json or not html):
         _print_reports(reports, as_json)
     if any(not unread.foreign for unread in batch.unread):

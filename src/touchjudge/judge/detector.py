@@ -1,10 +1,11 @@
 """A detector is the embedded judge's way to answer one question. It declares all that the rest needs to know."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from touchjudge.events import Edit
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, Question
 from touchjudge.judge.rubric import Rubric
@@ -30,6 +31,8 @@ class Detector(Struct, frozen=True):
     """With `uncertain`: where even a clean embedded answer is worth a second opinion."""
     advice: str = ""
     """What the agent is told to do about a finding."""
+    on_change: Callable[[Sequence[Edit]], Iterable[tuple[str, Answer]]] | None = None
+    """For `review`: answers by path from all the edits of one change. The first quote is the line that is meant."""
 
     def fits(self, question: Question) -> bool:
         return set(self.labels) == set(question.labels)

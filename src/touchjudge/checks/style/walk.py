@@ -1,7 +1,7 @@
 """Linting files and folders, where one bad file does not stop the rest."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -21,7 +21,9 @@ _DATA = ("json", "xml")
 _Ignores = list[tuple[Path, GitIgnoreSpec]]
 
 
-def lint_paths(paths: Iterable[Path], style: Style, cwd: Path) -> Iterator[Report | InputError]:
+def lint_paths(
+    paths: Iterable[Path], style: Style, cwd: Path, only: Container[Path] | None = None
+) -> Iterator[Report | InputError]:
     """A file that is named is linted whether or not it is ignored."""
     seen = set()
     for given in paths:
@@ -33,7 +35,7 @@ def lint_paths(paths: Iterable[Path], style: Style, cwd: Path) -> Iterator[Repor
         for found in _walk(full, _inherited(full, root)) if is_folder else [full]:
             if isinstance(found, InputError):
                 yield found
-            elif found not in seen:
+            elif found not in seen and (only is None or found.resolve() in only):
                 seen.add(found)
                 yield _lint_file(found, given / found.relative_to(full), style, base)
 

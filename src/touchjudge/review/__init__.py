@@ -1,0 +1,1 @@
+"""Judging a change that comes with no transcript."""
