@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
-from unidiff import PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from touchjudge.errors import InputError
 from touchjudge.events import Edit
