@@ -1,6 +1,7 @@
 """Where calls ran, what they wrote and where their output came from."""
 
 import os
+import random
 
 import pytest
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from touchjudge.ledger.changes import edits_of
 from touchjudge.ledger.contents import MAX_BYTES, Shown, on_disk
 from touchjudge.ledger.filetypes import no_check_reads
 from touchjudge.ledger.ledger import MAX_RUNS, Ledger
+from touchjudge.state import SessionState
 
 PASSED = "3 passed in 0.1s"
 
@@ -238,3 +240,15 @@ def test_a_rewritten_file_is_not_the_agent_s_own_and_may_keep_its_code(content, 
     ledger.update(ledger.place(result.call, lambda path: "x = 1\n"))
     ledger.update(result)
     assert [(each.created, each.code_step) for each in ledger.changes.values()] == [(False, code_step)]
+
+
+def test_any_line_is_placed_and_leaves_a_ledger_that_can_be_stored():
+    words = "cd pushd popd - .. / ~ $X '' C:\\a git -C npm --prefix= env uv pip cat curl rm a > ( ) && ; |".split()
+    chance, state = random.Random(12), SessionState(ledger=ledger_after())
+    shown = Shown()
+    for _ in range(1000):
+        result = state.ledger.place(shell(" ".join(chance.choices(words, k=chance.randint(1, 7))), PASSED))
+        state.update(result)
+        shown.note(result)
+        assert all(each.path[0] in "/~$C" for each in edits_of(result.call)), result.call.command
+    assert SessionState.decode(state.encode()).ledger.places == state.ledger.places
