@@ -26,6 +26,8 @@ def after(*events):
         (shell("sed -i s/1/2/ src/a.py"), True),
         (edit("/p/.claude/worktrees/x/src/a.py"), False),
         (edit("README.md"), False),
+        (edit("package.json", '  "version": "1.2.0",', '  "version": "1.3.0",'), False),
+        (edit("package.json", '  "react": "18.2.0",', '  "react": "19.0.0",'), True),
         (write("/tmp/try/a.py", "x = 1"), False),
         (shell("rm -rf dist __pycache__"), False),
         (shell("echo x > /tmp/notes.py"), False),

@@ -166,6 +166,10 @@ def test_a_file_outside_the_project_counts_only_where_the_work_is():
     assert ledger.last_code_change.path == "/other/b.py"
 
 
+def test_removing_a_file_outside_the_project_changes_no_code():
+    assert ledger_after(shell("rm ~/Library/Shop/auth.bin")).last_code_change is None
+
+
 def test_a_check_that_was_dropped_leaves_its_time_unknown():
     ledger = ledger_after(edit("a.py"), shell("ruff check", "All checks passed!"))
     assert ledger.saw_all_since(0)

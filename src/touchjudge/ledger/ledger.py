@@ -32,7 +32,7 @@ from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
 from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
 from touchjudge.ledger.shell.folders import is_absolute, resolve
 from touchjudge.ledger.signatures import action_of, outcome_of
-from touchjudge.ledger.syntax import is_prose, same_code
+from touchjudge.ledger.syntax import bumps_version, is_prose, same_code
 from touchjudge.redaction import excerpt, quote
 
 MAX_STEPS = 24
@@ -232,7 +232,8 @@ class Ledger(Struct, omit_defaults=True):
         path = excerpt(posixpath.normpath(edit.path), 300)
         file_class = classify(path, self.folder)
         same = self.rewrites.pop(path, None) if edit.whole else None
-        inert = same or not self._is_read(path) or (edit.old and self._leaves_the_code(path, edit))
+        tidies_elsewhere = edit.deleted and self._is_outside(path)
+        inert = same or tidies_elsewhere or not self._is_read(path) or (edit.old and self._leaves_the_code(path, edit))
         created = (
             self.changes[path].created if path in self.changes else edit.whole and same is None and not edit.before
         )
@@ -245,7 +246,7 @@ class Ledger(Struct, omit_defaults=True):
         root = self.root or self.folder
         if no_check_reads(path, root):
             return False
-        if not root or is_inside(path, root) or not (is_absolute(path) or path.startswith("~")):
+        if not self._is_outside(path):
             return True
         ran_in = [run.folder for run in self.runs if run.folder]
         if any(is_inside(path, folder) and not is_inside(root, folder) for folder in ran_in):
@@ -253,10 +254,14 @@ class Ledger(Struct, omit_defaults=True):
         worked_inside = any(is_inside(each, root) for each in self.changes)
         return classify(path) != "config" and not worked_inside
 
+    def _is_outside(self, path: str) -> bool:
+        root = self.root or self.folder
+        return bool(root) and (is_absolute(path) or path.startswith("~")) and not is_inside(path, root)
+
     def _leaves_the_code(self, path: str, edit: Edit) -> bool:
         """A fragment need not hold the marker of the comment that it is in. Then only the task can tell."""
         in_a_comment = is_prose(edit.old) and is_prose(edit.new) and _ABOUT_COMMENTS.search(self.task, 0, 300)
-        return bool(in_a_comment) or same_code(path, edit.old, edit.new)
+        return bool(in_a_comment) or same_code(path, edit.old, edit.new) or bumps_version(path, edit.old, edit.new)
 
     def _note_change(self, change: Change) -> None:
         before = self.changes.pop(change.path, None)

@@ -20,6 +20,17 @@ _FAMILIES = {"sql": "dash", "lua": "dash", "hs": "dash", "html": "markup", "xml"
     _HASH, "hash"
 )
 _STRING = r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`'''
+_VERSIONED = (
+    "package.json",
+    "plugin.json",
+    ".toml",
+    "__init__.py",
+    "version.py",
+    "setup.py",
+    "version.rb",
+    "version.ts",
+)
+_OWN_VERSION = re.compile(r"""(?mi)^[ \t]*"?_*version_*"?[ \t]*[:=][ \t]*["']\d[\w.+-]*["'],?$""")
 _CODE_MARK = re.compile(
     r"""[=(){}\[\];<>"]|\w[.:]\w|:\s*$|^\s*(?:import|from|return|raise|use|const|let|var)\b""", re.M
 )
@@ -32,6 +43,12 @@ def same_code(path: str, old: str, new: str) -> bool:
         start = _shared_lines(old, new)
         old, new = old[start:], new[start:]
     return all(before == after for before, after in zip_longest(tokens(suffix, old), tokens(suffix, new)))
+
+
+def bumps_version(path: str, old: str, new: str) -> bool:
+    """Whether only the project's own version number differs."""
+    is_short = len(old) < 2000 and len(new) < 2000
+    return is_short and path.endswith(_VERSIONED) and _OWN_VERSION.sub("", old) == _OWN_VERSION.sub("", new)
 
 
 def is_prose(fragment: str) -> bool:

@@ -7,8 +7,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from touchjudge.events import Edit, ToolCall
+from touchjudge.ledger.changes import edits_of, script_of
 from touchjudge.ledger.filetypes import classify
-from touchjudge.ledger.shell import Command, Script, parse
+from touchjudge.ledger.shell import Command, Script
 from touchjudge.ledger.syntax import tokens
 from touchjudge.rules import commands, dependencies, globs
 from touchjudge.rules.types import Commands, Dependencies, Paths, Rule, Usage
@@ -44,12 +45,12 @@ class Deed:
 
     @cached_property
     def script(self) -> Script:
-        return parse(self.call.command) if self.call.command else Script()
+        return script_of(self.call)
 
     @cached_property
     def edits(self) -> list[Edit]:
         implied = [Edit(each.resolve(path)) for each in self.script.commands for path in _rewritten(each)]
-        return [*self.call.edits, *self.script.edits, *implied]
+        return [*edits_of(self.call), *implied]
 
     def breach(self, rule: Rule) -> Breach | None:
         if isinstance(rule, Paths):
