@@ -22,6 +22,7 @@ _ANNOUNCES = re.compile(
     r"|still (?:need|have) to|remaining (?:steps|work|tasks)|step \d+ of \d+|half ?way|not (?:yet )?(?:done|finished))",
     re.IGNORECASE,
 )
+_COMMIT = re.compile(r"(?i)\bcommit|\bPR\b|pull request|push|merge")
 _EXPLANATION_CHARS = 400
 _RECORDS = re.compile(r"receipt|note[-_]create|task-(?:create|update)|memory[ _]note")
 
@@ -34,6 +35,7 @@ class Activity(Struct):
     writes: int = 0
     recorded: bool = False
     committed: bool = False
+    published: bool = False
     ended_on_tool_result: bool = False
 
 
@@ -52,8 +54,10 @@ def count_call(result: ToolResult, context: Context) -> None:
     if not step.failure:
         ours = step.command if "touchjudge" in step.command or "beyin.py" in step.command else step.name
         activity.recorded |= bool(_RECORDS.search(ours))
-        commits = any(each.program == "git" and "commit" in each.arguments[:3] for each in script.commands)
-        activity.committed = commits or (activity.committed and not step.changed)
+        verbs = {word for each in script.commands if each.program in ("git", "gh") for word in each.arguments[:3]}
+        activity.committed = "commit" in verbs or (activity.committed and not step.changed)
+        publishes = not verbs.isdisjoint(("push", "merge")) or {"pr", "create"} <= verbs
+        activity.published = publishes or (activity.published and not step.changed)
 
 
 def digest(context: Context, tokens: int, budget: int, deferrals: int) -> dict[str, Any]:
@@ -74,6 +78,8 @@ def digest(context: Context, tokens: int, budget: int, deferrals: int) -> dict[s
         "ended_on_tool_result": activity.ended_on_tool_result,
         "recorded": activity.recorded,
         "committed": activity.committed,
+        "published": activity.published,
+        "reply_names_commit": bool(_COMMIT.search(ledger.reply[-300:])),
         "check_failing": _check_failing(ledger),
         "reply_waits": _reply_says(ledger, needs_user),
         "reply_claims_done": _reply_says(ledger, claims_done),
