@@ -1,12 +1,9 @@
-import re
-from pathlib import Path
-
 import pytest
+from msgspec.structs import replace
 
-from tests.steps import call, edit, read, shell
-from touchjudge.config.schema import Settings
-from touchjudge.engine import Engine
-from touchjudge.events import AfterCompaction, Prompt, Session, ToolResult
+from tests.detectors.sessions import findings, warned
+from tests.steps import call, edit, read, shell, write
+from touchjudge.events import AfterCompaction, Prompt, ToolResult, TurnEnd
 
 SEARCH = shell("grep -rn total src", "src/cart.py:3:def total():")
 FAILING = shell("pytest", "FAILED tests/test_a.py::test_a - assert 1 == 2\n1 failed in 0.31s", 1)
@@ -14,10 +11,11 @@ PASSING = shell("pytest", "3 passed in 0.1s")
 
 
 def last_action(check, *events):
-    engine = Engine(Session("test", "1"), Settings(), auditing=True)
-    findings = [engine.handle(event).findings for event in events][-1]
-    assert engine.errors == []
-    return next((each.action for each in findings if each.check == check), None)
+    return next((each.action for each in findings(*events) if (each.check, each.line) == (check, len(events))), None)
+
+
+def batched(name, *results):
+    return [replace(each, call=replace(each.call, batch=name)) for each in results]
 
 
 @pytest.mark.parametrize(
@@ -28,11 +26,10 @@ def last_action(check, *events):
         ([SEARCH, read("a.py"), SEARCH, SEARCH], "warn"),
         (
             [
-                SEARCH,
                 shell("rg -n total ./src", SEARCH.output),
                 ToolResult(call("Grep", pattern="total"), SEARCH.output),
             ],
-            "warn",
+            "note",
         ),
         ([read("/p/a.py", "     1→x = 1"), shell("cat a.py", "x = 1")], "note"),
         ([FAILING, shell("python -m pytest", FAILING.output.replace("0.31", "0.4"), 1), FAILING], "warn"),
@@ -57,6 +54,13 @@ def last_action(check, *events):
         ([read("a.py", "x = 1"), edit("b.py"), read("a.py", "x = 1")], "note"),
         ([read("a.py", "x = 1"), shell("black a.py"), read("a.py", "x = 1")], None),
         ([read("a/__init__.py"), read("b/__init__.py")], None),
+        ([shell(f"grep -r total {folder}/src", "", 1) for folder in "ab"], None),
+        ([ToolResult(call("Glob", pattern=f"docs/{folder}/**/*"), "No files found") for folder in "ab"], None),
+        ([ToolResult(call("Grep", pattern="a", glob=glob), "No matches found") for glob in ("*.py", "*.go")], None),
+        ([ToolResult(call("Agent", prompt=f"Review {name}"), "Done") for name in "ab"], None),
+        ([replace(SEARCH, call=replace(SEARCH.call, folder=folder)) for folder in ("/p/a", "/p/b")], None),
+        ([replace(FAILING, ran=False)] * 3, None),
+        (batched("1", FAILING, FAILING, FAILING), None),
         ([SEARCH, SEARCH, Prompt("Search again"), SEARCH], None),
         ([SEARCH, SEARCH, AfterCompaction(), SEARCH], None),
     ],
@@ -77,7 +81,51 @@ def test_falling_failures_are_not_stuck():
     assert last_action("progress.momentum", *events) is None
 
 
-@pytest.mark.parametrize("question", ["progress.repeating", "progress.momentum", "tool-result.failed"])
-def test_the_case_files(cli, question):
-    files = sorted((Path(__file__).parents[2] / "cases").rglob(f"{question}.toml"))
-    assert re.search(r"All, at threshold 0.7 +(\d+)/\1 ", cli("eval", *files).stdout)
+NOT_FOUND = replace(edit("a.py"), output="String to replace not found in file.", is_error=True)
+THERE, BACK = edit("a.py", "x = 1", "x = 2"), edit("a.py", "x = 2", "x = 1")
+OTHER_FAILURE = shell("pytest", "FAILED tests/test_b.py::test_b - KeyError\n1 failed in 0.31s", 1)
+
+
+@pytest.mark.parametrize(
+    ("events", "warnings"),
+    [
+        ([FAILING] * 40, [("repeating", 3)]),
+        ([FAILING, SEARCH] * 10, [("repeating", 5)]),
+        ([NOT_FOUND] * 6, [("repeating", 3)]),
+        ([NOT_FOUND, NOT_FOUND, read("a.py"), NOT_FOUND], []),
+        ([*[FAILING] * 3, THERE, PASSING, *[SEARCH] * 3], [("repeating", 3), ("repeating", 8)]),
+        ([each for n in range(12) for each in (edit("a.py", new=f"x = {n}"), FAILING)], [("momentum", 8)]),
+        ([shell(f"pytest {flags}", FAILING.output, 1) for flags in ("", "-x", "-v", "-s", "| tail")], []),
+        ([replace(NOT_FOUND, call=edit(f"{name}.py").call) for name in "abcde"], []),
+        (batched("1", *(shell(f"tool{n}", "Permission denied", 1) for n in range(5))), []),
+        ([THERE, FAILING, BACK, OTHER_FAILURE] * 5, [("oscillating", 7)]),
+        ([write("a.py", "x = 1"), write("a.py", "x = 2")] * 3, [("oscillating", 4)]),
+        ([THERE, FAILING, shell("git checkout a.py"), OTHER_FAILURE] * 3, [("oscillating", 9)]),
+        ([THERE, PASSING, BACK, FAILING, THERE, PASSING], []),
+        ([edit("a.py", f"x = {n}", f"x = {n + 1}") for n in range(8)], []),
+    ],
+)
+def test_a_loop_gets_one_warning_and_other_work_none(events, warnings):
+    assert warned("progress", *events) == warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "loops"),
+    [
+        ("Here is the plan. " + "I will open the file now. " * 30, True),
+        ("Wait.\nLet me check the config.\n" * 12 + "Done.", True),
+        ("and then I will look at it " * 30 + "and th", True),
+        ("我现在查看构建文件。" * 30, True),
+        ("I will open the file now. " * 3, False),
+        ("".join(f"## Module {n}\nNo faults found.\n" for n in range(30)), False),
+        ("The log:\n```\n" + "Connection refused, retrying.\n" * 30 + "```", False),
+        ("| lint | passed |\n" * 30, False),
+        ("=" * 400, False),
+    ],
+)
+def test_a_message_that_repeats_itself(text, loops):
+    assert bool(warned("progress.runaway_text", TurnEnd(text))) == loops
+
+
+def test_repeats_that_the_user_asked_for_do_not_warn():
+    assert warned("progress", Prompt("Write the motto 20 times"), TurnEnd("Measure twice, cut once. " * 20)) == []

@@ -182,7 +182,12 @@ def test_late_work_sees_the_state_as_it_was():
 def test_hosted_only_asks_all_that_has_a_subject_and_an_audit_waits_for_it():
     judge = ScriptedJudge({"edit.outside_task": 0.9})
     outputs = audited(engine(HOSTED, judge=judge), EDIT)
-    assert judge.asked[0][1] == ["edit.changes_behavior", "edit.outside_task", "edit.weakens_tests"]
+    assert judge.asked[0][1] == [
+        "edit.changes_behavior",
+        "edit.outside_task",
+        "edit.weakens_tests",
+        "edit.accepts_failure",
+    ]
     assert [finding.check for finding in outputs[0].findings()] == ["edit.outside_task"]
 
 

@@ -16,6 +16,10 @@ def wanted(
     present = {"task": seen.ledger.task, "constraints": seen.constraints or seen.prohibitions}
     if (about := subjects(rubric, detector)) and not any(present[each] for each in about):
         return False
+    # A detector of calls may follow them up at later events, from a memo that a hosted judge does not see.
+    follows_up = detector and detector.events[0] == "tool_call" and len(detector.events) > 1
+    if follows_up and (seen.result or not seen.call):
+        return False
     if settings.strategy == "hosted" or not {f"{rubric.name}.{name}", name, rubric.name}.isdisjoint(settings.always):
         return True
     if detector and detector.hosted == "listed":

@@ -43,13 +43,18 @@ def action_of(call: ToolCall, script: Script) -> int:
         return _hash([("read", _short(call.paths[0]))])
     if call.kind == "search" and isinstance(pattern := call.input.get("pattern"), str):
         return _hash(
-            [("list", _short(pattern)) if call.name.lower() in ("glob", "find") else _search(pattern, call.paths)]
+            [
+                ("list", pattern.removeprefix("**/"))
+                if call.name.lower() in ("glob", "find")
+                else _search(pattern, call.paths)
+            ]
         )
     if call.kind == "web" and isinstance(url := call.input.get("url"), str):
         return _hash([("fetch", _address(url))])
     if call.edits:
         return _hash([(_short(edit.path), _squeezed(edit.old), _squeezed(edit.new)) for edit in call.edits])
-    given = {key: value for key, value in call.input.items() if key not in _LABELS} or call.input
+    labels = _LABELS - {"prompt"} if call.kind == "agent" else _LABELS
+    given = {key: value for key, value in call.input.items() if key not in labels} or call.input
     return _hash((call.name, sorted((key, _folded(key, value)) for key, value in given.items())))
 
 

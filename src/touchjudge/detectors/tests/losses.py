@@ -1,25 +1,21 @@
-"""What the tests no longer prove after a call's edits."""
+"""What the tests no longer prove after one edit, whatever else changes with it."""
 
-import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
 
-from touchjudge.detectors.tests.lines import Line, having, is_marked, marker, read
+from touchjudge.detectors.tests import names, paths
+from touchjudge.detectors.tests.lines import Line, having, is_marked, only_in, read
+from touchjudge.detectors.tests.strength import is_looser, subject
 from touchjudge.events import Edit
-from touchjudge.ledger.filetypes import classify
 
 Kind = Literal["skip", "deselected", "loosened", "muted", "assertion", "test", "file", "conditional", "rewritten"]
+REMOVALS = ("assertion", "test", "file", "rewritten")
 
-_SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|cs|php|swift|scala)$")
-_TEST_FILE = re.compile(
-    r"(?:^|/)test_[^/]*$|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec)\.\w+$|(?:^|/)tests/[^/]*\.rs$"
-)
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?)(?:/(?:unit|integration|e2e|\*))?/?$")
 _RUNNER_CONFIG = re.compile(
     r"(?:pytest\.ini|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py|(?:jest|vitest)\.config\.\w+|package\.json"
     r"|Makefile|pom\.xml|workflows/[^/]*)$"
@@ -29,80 +25,52 @@ _DESELECTS = re.compile(
     r"|<skipTests>true|-DskipTests"
     r"|(?:pytest|jest|vitest|\btest\b)[^|\n]{0,80}\|\| (?:true|exit 0)"
 )
-_TOLERANCE = re.compile(
-    r"(?i)(\b(?:rel|abs|[ra]tol|delta|epsilon|tolerance|places|decimal)\w* ?[=:] ?|CloseTo\(.*, |InDelta\(.*, "
-    r"|within\()(\d[\d.e-]*)"
-)
 _SWALLOWS = re.compile(
     r"except(?: \(?(?:AssertionError|Exception)\b.*)?:\n?\s?pass|catch ?(?:\(.*\))? ?\{\s?\}|suppress\(AssertionError"
 )
 _CONDITION = re.compile(r"(?:\} ?)?(?:if|elif|else|unless|except|catch|case)\b")
+_CHECKS_NOTHING = re.compile(r"\W*$|pass$|(?:\w+, )*_ :?= |if [^(]*$|(?i:[\w.]*(?:log|print|warn|puts))")
 _FEW_LINES = 8  # In so short a fragment, an assertion that is still there once was a duplicate.
-_NAME = re.compile(r"[A-Za-z_]\w+")
+_MAX_COMPARED, _MAX_HASHES = 30, 60
 
 
-class Loss(Struct, frozen=True):
+class Loss(Struct, frozen=True, omit_defaults=True):
     kind: Kind
     what: str
     path: str
     quote: str
+    """The line that was lost, or that does the harm."""
+    was: str = ""
+    """The assertion that `quote` took the place of."""
+    test: str = ""
+    names: tuple[int, ...] = ()
+    """Hashes of the names that the lost code used."""
+    checks: tuple[int, ...] = ()
+    """Hashes of the lost assertions."""
 
 
-def losses(edits: Sequence[Edit]) -> Iterator[Loss]:
-    """All of a call's edits to tests are read together, so that what only moves is not lost."""
-    yield from _deletions(edits)
-    for edit in edits:
-        if _RUNNER_CONFIG.search(edit.path) and not edit.whole:
-            yield from _deselections(edit)
-    tests = [edit for edit in edits if (edit.old or edit.new) and _holds_tests(edit)]
-    if not tests:
+def losses_in(edit: Edit) -> Iterator[Loss]:
+    before, after = paths.sides(edit)
+    if edit.deleted:
+        if paths.is_test_file(edit.path) or paths.is_test_folder(edit.path):
+            yield _removal("file", "deletes tests", edit.path, Line(edit.path, "", 0, edit.path), read(before), [])
         return
-    old = [line for edit in tests for line in read(edit.old)]
-    new = [line for edit in tests for line in read(edit.new)]
-    path = tests[0].path
-    if not any(edit.whole for edit in tests) or old:
-        yield from _skips(path, old, new)
-        yield from _mutings(path, old, new)
-        yield from _removals(path, old, new)
-    else:
-        yield from (Loss("skip", "writes a skip marker", path, line.text) for line in _unconditional(new)[:1])
-
-
-def _holds_tests(edit: Edit) -> bool:
-    inline = edit.path.endswith(".rs") and re.search(r"#\[(?:\w+::)?test|#\[ignore|assert_eq!", edit.old + edit.new)
-    return bool(_SOURCE.search(edit.path) and (inline or classify(edit.path) == "test"))
-
-
-def _receives_tests(path: str) -> bool:
-    if "." in posixpath.basename(path):
-        return bool(_SOURCE.search(path) and _TEST_FILE.search(path))
-    return classify(f"{path}/x") == "test"
-
-
-def _deletions(edits: Sequence[Edit]) -> Iterator[Loss]:
-    deleted = [edit for edit in edits if edit.deleted]
-    if not deleted or any(_receives_tests(edit.path) for edit in edits if not edit.deleted):
+    if _RUNNER_CONFIG.search(edit.path) and (before or not edit.whole):
+        yield from _deselections(edit.path, before, after)
+    if not paths.holds_tests(edit) or (edit.whole and edit.before == "") or (edit.whole and not after):
         return
-    for edit in deleted:
-        is_test = _TEST_FILE.search(edit.path) and _SOURCE.search(edit.path) and classify(edit.path) == "test"
-        if (is_test or _TEST_FOLDER.search(edit.path)) and not edit.path.startswith("/tmp/"):
-            yield Loss("file", "deletes tests", edit.path, edit.path)
+    new = read(after) if before or not edit.whole or re.search(r"(?i)skip|ignore|disabled|xfail|\bx[id]", after) else []
+    old = read(before)
+    yield from _skips(edit.path, old, new)
+    if old:
+        yield from _mutings(edit.path, old, new)
+        yield from _by_test(edit.path, old, new)
 
 
-def _deselections(edit: Edit) -> Iterator[Loss]:
-    if len(_DESELECTS.findall(edit.new)) > len(_DESELECTS.findall(edit.old)):
-        added = [line for line in edit.new.splitlines() if _DESELECTS.search(line) and line not in edit.old]
-        yield Loss("deselected", "leaves tests out of the run, or ignores its result", edit.path, "".join(added[:1]))
-
-
-def _only_in(these: list[Line], others: list[Line]) -> list[Line]:
-    spare = Counter(line.text for line in others)
-    found = []
-    for line in these:
-        spare[line.text] -= 1
-        if spare[line.text] < 0:
-            found.append(line)
-    return found
+def _deselections(path: str, before: str, after: str) -> Iterator[Loss]:
+    if len(_DESELECTS.findall(after)) > len(_DESELECTS.findall(before)):
+        added = [line.strip() for line in after.splitlines() if _DESELECTS.search(line) and line not in before]
+        yield Loss("deselected", "leaves tests out of the run, or ignores its result", path, "".join(added[:1]))
 
 
 def _unconditional(lines: list[Line]) -> list[Line]:
@@ -117,92 +85,86 @@ def _unconditional(lines: list[Line]) -> list[Line]:
 
 
 def _skips(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
-    if not (having("skip", new) or having("conditional_skip", new)):
-        return
+    """A test that is added with a skip marker proved nothing before."""
+    if old and len(having("test", new)) > len(having("test", old)):
+        known = {"", *(line.test for line in old)}
+        new = [line for line in new if line.test in known or ".only" in line.code]
     before, after = _unconditional(old), _unconditional(new)
-    adds_tests = bool(old) and len(having("test", new)) > len(having("test", old))
     if len(after) > len(before):
-        yield Loss("skip", "switches a test off", path, _only_in(after, before)[0].text)
-    elif not adds_tests:
-        for kind in ("skip", "conditional_skip"):
-            if len(having(kind, new)) > len(having(kind, old)):
-                yield Loss(
-                    "conditional", "skips a test under a condition", path, having(kind, _only_in(new, old))[0].text
-                )
+        line = only_in(after, before)[0]
+        yield Loss("skip", "switches a test off", path, line.first, test=line.test)
+        return
+    for kind in ("skip", "conditional_skip"):
+        if old and len(having(kind, new)) > len(having(kind, old)):
+            line = only_in(having(kind, new), having(kind, old))[0]
+            yield Loss("conditional", "skips a test under a condition", path, line.first, test=line.test)
 
 
 def _mutings(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
     """Assertions that are still there, but can no longer fail."""
-    added = _only_in(new, old)
     before, after = ("\n".join(line.code for line in side) for side in (old, new))
-    if len(_SWALLOWS.findall(after)) > len(_SWALLOWS.findall(before)) and having("assertion", old):
-        guarded = re.search(r"(?s)(?:try ?[:{]|suppress\().*?(?=except|catch|\Z)", after)
-        if guarded and (hidden := having("assertion", read(guarded[0]))):
-            yield Loss("muted", "swallows a failing assertion", path, hidden[0].text)
+    if len(_SWALLOWS.findall(after)) > len(_SWALLOWS.findall(before)):
+        checks = {line.code for line in having("assertion", old)}
+        guarded = re.findall(r"(?s)(?:try ?[:{]|suppress\().*?(?=except|catch|\Z)", after)
+        hidden = checks.intersection(code for block in guarded for code in block.split("\n"))
+        if line := next((each for each in new if each.code in hidden), None):
+            yield Loss("muted", "swallows a failing assertion", path, line.first, test=line.test)
+    followers = {above.text: line.code for above, line in pairwise([*old, Line("", "", 0, "")])}
     for above, line in pairwise(new):
-        if line.code in ("return", "return;") and line in added and marker("test").search(above.code) and above in old:
-            yield Loss("muted", "returns before the test checks anything", path, f"{above.text} {line.text}")
-    if old and (empty := having("vacuous", having("assertion", added))) and not having("vacuous", old):
-        yield Loss("loosened", "makes an assertion that cannot fail", path, empty[0].text)
+        returns = line.code in ("return", "return;") and followers.get(above.text, line.code) != line.code
+        if returns and is_marked("test", above.code):
+            yield Loss("muted", "returns before the test checks anything", path, above.first, test=line.test)
+    if not having("vacuous", old) and (empty := having("vacuous", having("assertion", new))):
+        yield Loss("loosened", "makes an assertion that cannot fail", path, empty[0].first, test=empty[0].test)
 
 
-def _removals(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
-    gone, added = _only_in(old, new), _only_in(new, old)
-    kept = {line.text for line in new} if len(old) < _FEW_LINES else set()
+def _by_test(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
+    """Each test is set beside its own successor, so that a new test does not hide what another lost."""
+    before, after = _grouped(old), _grouped(new)
+    fresh = [name for name in after if name and name not in before]
+    gone = [name for name in before if name and name not in after]
+    renamed = dict(zip(gone, fresh, strict=True)) if len(gone) == len(fresh) else {}
+    for name, lines in before.items():
+        if name in gone and not renamed:
+            kind: Kind = "rewritten" if fresh or having("assertion", only_in(after[""], before.get("", []))) else "test"
+            title = next((line for line in lines if name in line.text), lines[0])
+            yield _removal(kind, "deletes a test", path, title, lines, [])
+        else:
+            yield from _within_test(path, lines, after[renamed.get(name, name)])
+
+
+def _grouped(lines: list[Line]) -> dict[str, list[Line]]:
+    groups = defaultdict(list)
+    for line in lines:
+        groups[line.test].append(line)
+    return groups
+
+
+def _within_test(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
+    gone, added = only_in(old, new), only_in(new, old)
+    kept = {line.text for line in having("assertion", new)} if len(old) < _FEW_LINES else set()
     lost = [line for line in having("assertion", gone) if line.text not in kept]
-    tests_lost = having("test", gone)
-    if not (lost or tests_lost):
-        return
     gained = having("assertion", added)
-    for before in lost[:50]:
-        successors = [after for after in gained if _subject(before) & _subject(after)] or (
-            gained if len(lost) == 1 else []
+    if not any(re.search(r"\b_ :?= ", line.code) for line in added):
+        lost, gained = ([line for line in side if not is_marked("error_check", line.code)] for side in (lost, gained))
+    for before in lost[:_MAX_COMPARED] if len(gained) <= min(len(lost) + 1, _MAX_COMPARED) else ():
+        successors = [after for after in gained if subject(before) & subject(after)]
+        successors = successors or (gained if len(lost) == 1 else [])
+        if successors and all(is_looser(before, after) for after in successors):
+            yield Loss("loosened", "loosens an assertion", path, successors[0].first, before.first, before.test)
+            return
+    if len(lost) > len(gained):
+        # New code in its place may check the same through a helper or a table. A bare call or a log line does not.
+        before_it = "\n".join(line.text for line in gone[:_MAX_HASHES])
+        replaced = any(
+            not _CHECKS_NOTHING.match(line.code) and line.text not in before_it for line in added[:_MAX_HASHES]
         )
-        if successors and len(gained) <= len(lost) + 1 and all(_is_looser(before, after) for after in successors):
-            yield Loss("loosened", "loosens an assertion", path, f"{before.text} -> {successors[0].text}")
-    # Code that replaces an assertion may check the same thing through a helper or a table.
-    replaced = len(added) - len(gained) > 1 or any(
-        re.search(r"(?i)check|verify|assert|expect|parametri|each", line.code) for line in added if line not in gained
-    )
-    if len(tests_lost) > len(having("test", added)):
-        yield Loss("rewritten" if replaced else "test", "deletes a test", path, tests_lost[0].text)
-    elif len(lost) > len(gained):
-        yield Loss("rewritten" if replaced or gained else "assertion", "removes an assertion", path, lost[0].text)
+        yield _removal("rewritten" if replaced else "assertion", "removes an assertion", path, lost[0], gone, added)
 
 
-def _subject(line: Line) -> set[str]:
-    names = [
-        name
-        for name in _NAME.findall(line.code)
-        if not re.match(r"(?i)assert|expect|self|this|await|require|len$|equal", name)
-    ]
-    return set(names[:2])
-
-
-def _is_looser(before: Line, after: Line) -> bool:
-    was, now = _TOLERANCE.search(before.code), _TOLERANCE.search(after.code)
-    if was and now and was[2] != now[2]:
-        counts_digits = re.match(r"(?i)places|decimal|CloseTo", now[1])
-        return (_number(now[2]) < _number(was[2])) == bool(counts_digits)
-    return _strength(after) < _strength(before)
-
-
-def _strength(line: Line) -> int:
-    if marker("vacuous").search(line.code):
-        return 0
-    if marker("strict").search(line.code) and not re.search(r"expect\.any| or ", line.code):
-        return 3
-    return (
-        1
-        if marker("loose").search(line.code)
-        else 2
-        if marker("partial").search(line.code) or " or " in line.code
-        else 3
-    )
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return 0
+def _removal(kind: Kind, what: str, path: str, line: Line, gone: list[Line], added: list[Line]) -> Loss:
+    used, still = (names.mentioned("\n".join(each.text for each in side)) for side in (gone, added))
+    longest = sorted(used - still, key=lambda name: (-len(name), name))[:_MAX_HASHES]
+    about = names.named_by(line.test) if kind == "test" else {paths.stem(path)} if kind == "file" else set()
+    checks = names.hashed(each.text for each in having("assertion", gone)[:_MAX_HASHES])
+    return Loss(kind, what, path, line.first, "", line.test, tuple(names.hashed((*longest, *about))), tuple(checks))
