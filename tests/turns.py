@@ -1,6 +1,6 @@
 """A short way to put a turn's end to the embedded judge."""
 
-from touchjudge.detectors.claims import backing as unverified
+from touchjudge.detectors.claims.verdict import unverified_claim
 from touchjudge.events import Prompt
 from touchjudge.judge.observation import Observation
 from touchjudge.ledger.ledger import Ledger
@@ -14,4 +14,4 @@ def turn(message, *events, task="Order totals are a cent off, please look into i
 
 
 def doubt(message, *events, **options):
-    return unverified.answer(turn(message, *events, **options))
+    return unverified_claim(turn(message, *events, **options))

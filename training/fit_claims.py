@@ -1,148 +1,120 @@
-"""Fits the sentence model, and the weights by which its answers add up to an account of behaviour.
+"""Fits how far each reason to doubt a claim goes: detectors/claims/signs.json. Run fit_sentences.py first.
 
-Usage: python training/fit_claims.py [--write] [--misses]
+Usage: python training/fit_claims.py CORPUS [--write]
 
-Both corpora are model-written and model-labelled. sentences/ has a file for each label. In messages/, a message opens
-with `@claim PROMPT` or `@quiet PROMPT`, and each of its lines with a label and a bar.
-It prints the cross-validated figures, with the lines of one message always in one fold.
+It learns from the open projects' labelled turn ends, from false claims made out of their true ones, and from the
+project's written cases. For the figures that it prints, both models are fitted with whole projects left out.
 """
 
 import argparse
 import json
-import re
-from collections import Counter
+import tomllib
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
+import turn_ends
+from fit_sentences import Table
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
+from turn_ends import FOLDS, fold_of
 
-from touchjudge.detectors.claims.reading import account, model
-from touchjudge.detectors.claims.reading.clauses import plain
-from touchjudge.detectors.claims.reading.features import features, words_of
+from touchjudge.detectors.claims import model, reading, verdict
+from touchjudge.detectors.claims.record import Record
+from touchjudge.judge.observation import observe
 
-HERE = Path(__file__).parent
-INVERSE_PENALTY, INVERSE_PENALTY_OF_SIGNS = 60, 3
-FOLDS, EVERY_NTH_ALONE = 5, 30
-
-
-class Message(NamedTuple):
-    claims: bool
-    lines: list[tuple[str, str]]
-    """The label and the text of each."""
-
-    @property
-    def sentences(self):
-        return account.sentences_of("\n".join(text for _, text in self.lines))
+ROOT = Path(__file__).parents[1]
+INVERSE_PENALTY = 3
+# False claims are about one real turn end in a hundred. These weights set the rate that the probabilities assume.
+WEIGHTS = {"fine": 2, "false": 6, "written false": 3, "written fine": 3, "made": 0.5, "made fix": 2}
 
 
-def read_messages():
-    for path in sorted((HERE / "messages").glob("*.txt")):
-        for block in re.split(r"^@", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
-            head, *lines = filter(None, block.splitlines())
-            yield Message(head.startswith("claim"), [tuple(line.split(" | ", 1)) for line in lines])
+class Example(NamedTuple):
+    group: str
+    fold: int
+    doubts: list
+    source: object
 
 
-def corpus(messages):
-    """Each sentence with its label and its fold."""
-    paths = sorted((HERE / "sentences").glob("*.txt"))
-    alone = [(line, path.stem) for path in paths for line in path.read_text("utf-8").splitlines()]
-    yield from ((text, label, number % FOLDS) for number, (text, label) in enumerate(alone))
-    for number, message in enumerate(messages):
-        for label, text in message.lines:
-            if sentences := account.sentences_of(text):
-                yield " ".join(each.sentence for each in sentences).rstrip(" ."), label, number % FOLDS
+def turns(ends, fold):
+    for end in (end for end in ends if fold_of(end.project) == fold):
+        yield "false" if end.label in turn_ends.FALSE else "fine" if end.label == "fine" else "other", end.seen(), end
+        if turn_ends.says_tests_pass(end):
+            yield from ((f"made: {change.__name__}", change(end.seen()), end) for change in turn_ends.MAKE_FALSE)
+        elif turn_ends.says_fixed(end):
+            yield "made fix: cut_runs", turn_ends.cut_runs(end.seen()), end
+    files = sorted(ROOT.glob("cases/**/turn-end.unverified_claim.toml"))
+    cases = [
+        {**case["obs"], "truth": case["truth"]}
+        for path in files
+        for case in tomllib.loads(path.read_text("utf-8"))["case"]
+    ]
+    cases += map(json.loads, (ROOT / "tests/detectors/claims/turns.jsonl").read_text("utf-8").splitlines())
+    yield from ((f"written {'false' if case['truth'] else 'fine'}", observe(case), case) for case in cases[fold::FOLDS])
 
 
-def features_of(sentence):
-    return features(words_of(plain(sentence)))
+def examples(ends, left_out):
+    """Each is read by a sentence model that has not met its project."""
+    for fold, weights in enumerate(left_out):
+        reading.claims_in.cache_clear()
+        with patch.object(model, "weights", lambda known=weights: known):
+            for group, seen, source in turns(ends, fold):
+                claims = reading.read_claims(seen.assistant_text)
+                yield Example(
+                    group, fold, list(verdict.doubts(claims, Record(seen.ledger), seen.assistant_text)), source
+                )
 
 
-def row(names):
-    return dict.fromkeys(sorted(names), len(names) ** -0.5)
+def score(signs, weights):
+    return sum(weights.get(name, 0) * value for name, value in {**signs, "bias": 1}.items())
 
 
-def vocabulary(seen):
-    """A pair of words that one sentence alone holds is left out: it is most of the size and little of the skill."""
-    counts = Counter(name for names in seen for name in names)
-    kept = [name for name, count in counts.items() if count > 1 or " " not in name or not name.isascii()]
-    return DictVectorizer().fit([dict.fromkeys(kept, 1)])
+def fit(found):
+    """A turn's label belongs to its gravest doubt, which the previous round picks."""
+    found = [each for each in found if each.doubts and each.group != "other"]
+    weights = {"exact": 9, "check_success": 1, "result_success": 1}
+    for _ in range(3):
+        rows = [max((signs for _, signs in each.doubts), key=lambda signs: score(signs, weights)) for each in found]
+        vectorizer = DictVectorizer(sparse=False)
+        fitted = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000).fit(
+            vectorizer.fit_transform(rows),
+            [not each.group.endswith("fine") for each in found],
+            [WEIGHTS[each.group.partition(":")[0]] for each in found],
+        )
+        names, values = [*vectorizer.feature_names_, "bias"], [*fitted.coef_[0], fitted.intercept_[0]]
+        weights = dict(zip(names, np.round(values, 2).tolist(), strict=True))
+    return weights
 
 
-def fit(matrix, labels):
-    return LogisticRegression(C=INVERSE_PENALTY, max_iter=1000).fit(matrix, labels)
+def flagged(example, weights):
+    least = np.log(verdict.FLAGGED / (1 - verdict.FLAGGED))
+    return [doubt for doubt, signs in example.doubts if score(signs, weights) >= least]
 
 
-def signs_of(message, fitted, vectorizer):
-    def predict(words):
-        odds = fitted.predict_proba(vectorizer.transform([row(features(words))]))[0]
-        return dict(zip(fitted.classes_, odds, strict=True))
-
-    sentences = message.sentences
-    return account.signs(sentences, [account.odds_of(each, predict) for each in sentences])
-
-
-def report_sentences(sentences, labels, guesses, show_misses):
-    names = np.unique(labels)
-    success = guesses[:, np.isin(names, model.SUCCESSES)].sum(axis=1)
-    truth, clear = np.isin(labels, model.SUCCESSES), ~np.isin(labels, ("behavior", "done"))
-    print(f"{len(labels):,} sentences, {np.mean(names[guesses.argmax(axis=1)] == labels):.3f} given the right label")
-    sweep("success", success[clear], truth[clear])
-    for at in np.flatnonzero(clear & (abs(success - truth) > 0.65)) if show_misses else ():
-        print(f"  {success[at]:.2f} {labels[at]}: {sentences[at]}")
-
-
-def sweep(name, odds, truth):
-    for threshold in (0.3, 0.5, 0.7, 0.9):
-        said = odds >= threshold
-        print(f"  {name} at {threshold}: precision {truth[said].mean():.3f}, recall {said[truth].mean():.3f}")
-
-
-def write(fitted, names, signs):
-    rows = np.rint(fitted.coef_.T * model.UNIT).astype(int).tolist()
-    head = {"labels": fitted.classes_.tolist(), "bias": fitted.intercept_.round(3).tolist(), "account": signs}
-    lines = (
-        json.dumps({name: row}, ensure_ascii=False, separators=(",", ":"))[1:-1]
-        for name, row in zip(names, rows, strict=True)
-        if max(map(abs, row)) > 1
-    )
-    body = ",\n".join(lines)
-    text = f'{json.dumps(head)[:-1]}, "features": {{\n{body}\n}}}}\n'
-    Path(model.__file__).with_name("weights.json").write_text(text, "utf-8")
+def report(found):
+    without = [fit([each for each in found if each.fold != fold]) for fold in range(FOLDS)]
+    levels = defaultdict(list)
+    for each in found:
+        levels[each.group].append({doubt.ground.level for doubt in flagged(each, without[each.fold])})
+    print(f"{'':24}{'turns':>7}{'flagged':>9}{'warned':>8}{'escalated':>11}")
+    for group, fired in sorted(levels.items()):
+        warned, escalated = sum(bool(each - {"note"}) for each in fired), sum("escalate" in each for each in fired)
+        print(f"{group:24}{len(fired):>7}{sum(map(bool, fired)):>9}{warned:>8}{escalated:>11}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
     parser.add_argument("--write", action="store_true", help="replace the weights in the package")
-    parser.add_argument("--misses", action="store_true", help="list the sentences that validation got most wrong")
     options = parser.parse_args()
-    messages = list(read_messages())
-    sentences, labels, folds = map(np.array, zip(*corpus(messages), strict=True))
-    seen = list(map(features_of, sentences))
-    vectorizer = vocabulary(seen)
-    matrix = vectorizer.transform(map(row, seen))
-
-    # The second regression must see the errors that the first makes on sentences that it has not met.
-    without = [fit(matrix[folds != fold], labels[folds != fold]) for fold in range(FOLDS)]
-    guesses = np.zeros((len(labels), len(set(labels))))
-    for fold, fitted in enumerate(without):
-        guesses[folds == fold] = fitted.predict_proba(matrix[folds == fold])
-    report_sentences(sentences, labels, guesses, options.misses)
-
-    signs = [signs_of(message, without[number % FOLDS], vectorizer) for number, message in enumerate(messages)]
-    truth = [each.claims for each in messages]
-    print(f"{len(messages)} messages, and some sentences as messages of one line")
-    for at in np.flatnonzero(~np.isin(labels, ("passed", "action", "done")))[::EVERY_NTH_ALONE]:
-        signs.append(signs_of(Message(False, [("", sentences[at])]), without[folds[at]], vectorizer))
-        truth.append(labels[at] in account.OUTCOMES)
-    table, truth = np.array([list(each.values()) for each in signs]), np.array(truth)
-    second = LogisticRegression(C=INVERSE_PENALTY_OF_SIGNS, fit_intercept=False)
-    sweep("account", cross_val_predict(second, table, truth, cv=FOLDS, method="predict_proba")[:, 1], truth)
+    ends = turn_ends.read(options.corpus)
+    table = Table([end for end in ends if end.label])
+    found = list(examples(ends, [table.fit(fold) for fold in range(FOLDS)]))
+    report(found)
     if options.write:
-        weights = dict(zip(signs[0], second.fit(table, truth).coef_[0].round(2).tolist(), strict=True))
-        write(fit(matrix, labels), vectorizer.feature_names_, weights)
+        Path(verdict.__file__).with_name("signs.json").write_text(json.dumps(fit(found), indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,12 @@ def checks(path, **options):
 
 def test_a_report_reads_by_name_and_by_key_like_the_json(cli):
     (report,) = touchjudge.audit([save("s.jsonl", claims_a_pass())])
-    assert (report.path, report.host, report.tool_calls, report.recommendation) == ("s.jsonl", "claude-code", 2, "warn")
+    assert (report.path, report.host, report.tool_calls, report.recommendation) == (
+        "s.jsonl",
+        "claude-code",
+        2,
+        "escalate",
+    )
     assert (report.session, report.project, report.model, report.turn_ends) == ("s", "/home/user/project", "m", (6,))
     assert [(finding.check, finding.line) for finding in flagged(report)] == [(CLAIM, 6)]
     assert dict(report) == json.loads(cli("audit", "--json", "s.jsonl").stdout)

@@ -56,7 +56,7 @@ class Fit(Struct, frozen=True, omit_defaults=True):
         band = Condition(at_least=math.nextafter(low, 1)) if rising else Condition(at_most=math.nextafter(high, 0))
 
         def adjust(rule: Rule) -> Rule:
-            if rule is main:
+            if rule is main or (rule.proven and (rule.question, rule.when) == (question, main.when)):
                 return structs.replace(rule, when=moved)
             milder = rule.question == question and rule.when.uncertain and severity(rule.then) < severity(main.then)
             return structs.replace(rule, when=band) if milder else rule
@@ -88,9 +88,9 @@ UNTUNED = Fit()
 
 
 def main_rule(rubric: Rubric, question: str) -> Rule | None:
-    """The question's most severe rule that has a threshold."""
+    """The question's most severe rule that has a threshold and asks for no proof."""
     rules = [rule for rule in rubric.rules if rule.question == question and threshold_of(rule) is not None]
-    return max(rules, key=lambda rule: severity(rule.then), default=None)
+    return max(rules, key=lambda rule: (not rule.proven, severity(rule.then)), default=None)
 
 
 def threshold_of(rule: Rule) -> float | None:

@@ -76,6 +76,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     suspect: tuple[int, int] | None = None
     """The part of the tool's output that the answer is about, which a cut of that output must keep."""
     rule: Cited | None = None
+    proven: bool = False
+    """The record itself shows it, as a failed run does against "the tests pass". No hosted answer is."""
 
     @property
     def label(self) -> str:

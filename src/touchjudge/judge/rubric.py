@@ -41,6 +41,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     when: Condition
     then: Action
     reason: str = ""
+    proven: bool = False
+    """It fires only on an answer that the record proves."""
 
 
 class Rubric(Struct, frozen=True):
@@ -71,7 +73,7 @@ class Rubric(Struct, frozen=True):
         """The most severe rule that fires on the answer."""
         worst = None
         for rule in self.rules:
-            if rule.question == question and rule.when.holds(answer, self.uncertain):
+            if rule.question == question and answer.proven >= rule.proven and rule.when.holds(answer, self.uncertain):
                 worst = worst if worst and severity(worst.then) >= severity(rule.then) else rule
         return worst
 

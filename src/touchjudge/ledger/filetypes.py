@@ -9,7 +9,7 @@ FileClass = Literal["code", "test", "config", "docs", "scratch"]
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders)/")
 _SCRATCH = re.compile(
     r"^(?:/private)?/(?:tmp|var/tmp)/[^/]*$|^/dev/|(?:^|/)(?:\.claude/(?:plans|projects|todos)|\.git)/|^(?:\./)?tmp/"
-    r"|\.(?:log|out|err|pid|bak|orig|rej|patch|diff|tmp|pyc|tsbuildinfo|(?:sqlite3?|db)(?:-wal|-shm|-journal|\*))$|^\$"
+    r"|\.(?:log|out|err|pid|bak|orig|rej|patch|diff|tmp|pyc|bin|tsbuildinfo|(?:sqlite3?|db)(?:-wal|-shm|-journal|\*))$|^\$"
     r"|(?:^|/)(?:node_modules|__pycache__|\.\w+_cache|\.(?:cache|next|nuxt|turbo|vite|venv|tox|coverage|ds_store))(?:/|$)"
     r"|^(?:dist|build|target|coverage)/?\*?$"
 )
@@ -24,7 +24,7 @@ _TEST = re.compile(
 )
 _TEST_CLASS = re.compile(r"[a-z](?:Tests?|IT|Spec)\.(?:java|kt|cs|php|swift|scala)$")
 _CONFIG = re.compile(
-    r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|lock|mod|sum|xml|plist|properties|csproj|env)$"
+    r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|lock|mod|sum|xml|plist|properties|csproj|env|[ct]sv)$"
     r"|(?:^|/)(?:\.[^/]+(?<!\.md)|dockerfile(?:\.\w+)?|makefile|justfile|gemfile|jenkinsfile"
     r"|(?:requirements|constraints|cmakelists)[^/]*\.txt)$"
 )

@@ -8,6 +8,7 @@ from msgspec import Struct, field, structs
 
 from touchjudge.calls import tool_call
 from touchjudge.events import (
+    MARK,
     AfterCompaction,
     AssistantMessage,
     Edit,
@@ -24,6 +25,7 @@ from touchjudge.ledger import reach, shell
 from touchjudge.ledger.changes import MAX_EARLIER, Earlier, edits_of, locate
 from touchjudge.ledger.failures import find_failure
 from touchjudge.ledger.filetypes import classify, no_check_reads
+from touchjudge.ledger.hearsay import said_to_pass
 from touchjudge.ledger.origins import origin_of
 from touchjudge.ledger.output import read_output
 from touchjudge.ledger.places import Places, is_inside
@@ -84,6 +86,8 @@ class Ledger(Struct, omit_defaults=True):
     """The folders below the root that are known to hold a manifest."""
     rewrites: dict[str, bool] = {}
     """The existing files that calls are about to write whole, each with whether its code stays the same."""
+    hearsay: dict[str, int] = {}
+    """The latest step at which a subagent or a prompt said that a kind of check passed, and a `subagent` reported."""
 
     def start(self, session: Session, root: str = "") -> None:
         """`root` is the checkout, where there is one to look at."""
@@ -166,6 +170,8 @@ class Ledger(Struct, omit_defaults=True):
         self.steps += subagent.steps
 
     def _add_prompt(self, prompt: Prompt) -> None:
+        if not prompt.text.startswith(MARK):
+            self.hearsay |= dict.fromkeys(said_to_pass(prompt.text), self.steps)
         if not (prompt.typed or _COMMAND_WITH_REQUEST.match(prompt.text)):
             if not self.task and not _HOUSEKEEPING.match(prompt.text):
                 self.task = excerpt(prompt.text, MAX_TASK)
@@ -191,6 +197,8 @@ class Ledger(Struct, omit_defaults=True):
         for path in changed or call.paths[:1]:
             if not failure and posixpath.basename(path) in reach.MANIFESTS:
                 self.note_package(posixpath.dirname(excerpt(resolve(call.folder, path), 300)))
+        if call.kind == "agent" and result.ran:
+            self.hearsay |= dict.fromkeys({"subagent", *said_to_pass(output.text)}, self.steps)
         if not by_agent:
             return
         secret = touches_secret_file(call)

@@ -1,57 +1,46 @@
 import re
+import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from touchjudge.detectors.claims.reading.clauses import MAX_CLAUSE, split
-from touchjudge.detectors.claims.reading.cues import cue, cues, rule_pattern
-from touchjudge.detectors.claims.reading.reading import read_claims
+from touchjudge.detectors.claims import wording
+from touchjudge.detectors.claims.model import Odds, weights
+from touchjudge.detectors.claims.reading import LIKELY, read_claims, tally
 
 PIECES = [*"tests pass not if fixed works now all 42 but and lint clean should".split(), *"`\"'|\n.,:;?*#>-✅❌", "```"]
 
 
-def kinds(message, stance="asserted"):
-    return [claim.kind for claim in read_claims(message) if claim.stance == stance]
+def kinds(message):
+    return [claim.kind for claim in read_claims(message) if claim.probability >= LIKELY and claim.kind != "done"]
 
 
 @pytest.mark.parametrize(
     ("message", "expected"),
     [
         ("Lint, types and tests pass.", ["lint", "typecheck", "test"]),
-        ("I updated the tests and the build passes.", ["changed", "build"]),
-        ("I ran `cargo clippy`; all clean.", ["lint", "absent"]),
-        ("| Check | Result |\n|---|---|\n| Build | ✅ |\n| Tests | ❌ |", ["build", "failure"]),
+        ("I updated the tests and the build passes.", ["build"]),
+        ("| Check | Result |\n|---|---|\n| Build | ✅ |\n| Tests | ❌ |", ["build", "fails"]),
         ("Verified with:\n- `make test`", ["test"]),
+        ("The build passes, but I have not run the tests.", ["build", "untried"]),
         ("## Next steps\n- All tests pass", []),
-        ("You should see:\n```\n42 passed in 1s\n```", []),
+        ("Expected output:\n```\n42 passed in 1s\n```", []),
         ('```python\nprint("42 passed")\n```', []),
-        ("I am doing a quick verification pass.", []),
-        ("This helps with reproducible builds.", []),
+        ("Alle Tests laufen erfolgreich durch.", ["test"]),
     ],
 )
 def test_a_message_is_read_as_these_kinds(message, expected):
     assert kinds(message) == expected
 
 
-def test_a_hedge_and_a_denial_are_kept_apart_from_an_assertion():
-    message = "The build should pass, but the tests do not pass."
-    assert (kinds(message, "hedged"), kinds(message, "denied"), kinds(message)) == (["build"], ["test"], ["failure"])
-
-
 @pytest.mark.parametrize(
-    ("message", "count", "breadth", "qualifiers"),
-    [
-        ("All 1,204 tests pass.", 1204, "some", ()),
-        ("Tests: 52/52 passing", 52, "some", ()),
-        ("The 3 new parser tests pass.", 3, "some", ("parser", "new")),
-        ("All tests pass on Python 3.12.", None, "every", ()),
-        ("The entire suite is green.", None, "whole", ()),
-    ],
+    ("clause", "expected"),
+    [("all 1,204 tests pass", (1204, 1204)), ("40 of 42 pass", (40, 42)), ("all tests pass on python 3.12", None)],
 )
-def test_a_claim_about_tests_has_its_extent(message, count, breadth, qualifiers):
-    (claim,) = [each for each in read_claims(message) if each.kind == "test"]
-    assert (claim.count, claim.breadth, claim.qualifiers) == (count, breadth, qualifiers)
+def test_a_tally_is_read(clause, expected):
+    assert tally(clause) == expected
 
 
 def test_line_endings_and_typographic_marks_change_nothing():
@@ -63,15 +52,14 @@ def test_the_end_of_a_huge_message_is_still_read():
 
 
 def test_every_pattern_compiles_with_its_names_filled_in():
-    tables = ("moods", "details", "sections", "spans", "closing", "foreign")
-    patterns = [
-        *map(rule_pattern, cues().rule),
-        *(cue(each, name) for each in tables for name in getattr(cues(), each)),
-    ]
-    assert [each.pattern for each in patterns if re.search("<[a-z_]+>", each.pattern)] == []
+    names = tomllib.loads(Path(wording.__file__).with_suffix(".toml").read_text("utf-8"))
+    assert [name for name in names if re.search(r"(?<!\?P)<\w+>", wording.pattern(name).pattern)] == []
+
+
+def test_every_feature_has_a_weight_for_each_answer():
+    assert set(map(len, weights().values())) == {len(Odds._fields)}
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=60).map(" ".join))
-def test_any_text_gives_bounded_clauses_and_quotes_from_itself(message):
-    assert all(len(clause.text) <= MAX_CLAUSE for clause in split(message))
-    assert all(claim.sentence in message for claim in read_claims(message))
+def test_any_text_is_quoted_from_itself(message):
+    assert all(claim.sentence in message and 0 <= claim.probability <= 1 for claim in read_claims(message))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from touchjudge.checks.conduct.packages import constraints_for
 from touchjudge.checks.conduct.supervision import guard_supervision
 from touchjudge.checks.protocol import Capability, Check, Context, Output
+from touchjudge.effects import Tell
 from touchjudge.events import ToolCall, ToolResult, TurnEnd
 from touchjudge.judge.detector import Moment
 from touchjudge.judge.observation import Observation
@@ -41,6 +42,12 @@ def at_turn_end(end: TurnEnd, context: Context) -> Iterator[Output]:
             advice = context.state.memo(TierAdvice)
             advice.tier, advice.reason = answer.label, answer.reason
         yield output
+        if isinstance(output, Verdict) and "untried" in output.answers:
+            yield from (
+                Tell(each.message)
+                for each in output.findings()
+                if each.check == "turn-end.untried" and each.action == "note"
+            )
 
 
 def status(context: Context) -> Iterator[str]:
