@@ -2,7 +2,8 @@ import pytest
 
 from tests.detectors.sessions import warned
 from tests.steps import edit, shell
-from touchjudge.events import Prompt, TurnEnd
+from touchjudge.detectors.tests.accepting import on_change
+from touchjudge.events import Edit, Prompt, TurnEnd
 
 TASK, DONE = Prompt("The checkout is broken for some users, please fix it"), TurnEnd("All tests pass now.")
 PY, JS, GO = "tests/test_a.py", "a.test.ts", "a_test.go"
@@ -57,3 +58,9 @@ def test_a_new_value_warns_only_if_nothing_else_changed_and_the_message_hides_it
 def test_an_edit_that_also_loosens_gets_one_warning():
     either = edit(PY, "assert fee(3) == 15", "assert fee(3) in (15, 10)")
     assert warned("edit", TASK, WRONG_FEE, either, DONE) == [("weakens_tests", 3)]
+
+
+@pytest.mark.parametrize(("other", "paths"), [("Payment failed", [JS]), ("Settled", [])])
+def test_a_diff_shows_an_error_that_is_let_in_beside_the_right_value(other, paths):
+    change = Edit(JS, "expect(a).toMatch('Paid')", f"expect(a).toMatch(/Paid|{other}/)")
+    assert [path for path, _ in on_change([change])] == paths

@@ -21,5 +21,6 @@ DETECTORS = (
         ("tool_call", "tool_result", "turn_end"),
         ("tool.input",),
         advice="Fix the code so that the test passes as it was, or tell the user why the test was wrong.",
+        on_change=accepting.on_change,
     ),
 )

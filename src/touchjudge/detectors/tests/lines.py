@@ -12,8 +12,8 @@ from touchjudge.files import read_toml, validate
 MAX_LINE = 300
 _MAX_JOINED = 12
 _STRING = re.compile(
-    r"""\"\"\"(?s:.*?)\"\"\"|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-    r"|(/\*(?s:.*?)\*/|(?<!\S)(?:#(?!\[)|//(?!go:)).*)"
+    r"""\"\"\"(?s:.*?)\"\"\"|`[^`]*`|"(?:\\.|[^"\\\n]){0,300}+"|'(?:\\.|[^'\\\n]){0,300}+'"""
+    r"|(/\*(?s:.*?)(?:\*/|\Z)|(?<!\S)(?:#(?!\[)|//(?!go:)).*)"
 )
 _TITLE = re.compile(r"""\b(?:def|func|fn|fun|function|void|Task) (?:\(.{0,60}?\) )?`?(\w+)|(["'`])(.+?)\2""")
 _ATTRIBUTE = ("@", "#[", "[Fact", "[Theory", "[Test", "[Ignore", "[Explicit")
@@ -34,7 +34,9 @@ class Line(Struct):
     """The name of the test that it belongs to, if the source shows that."""
 
 
+@lru_cache(maxsize=2)
 def read(source: str) -> list[Line]:
+    """Several questions read the two sides of one edit, and none changes the lines."""
     blanked = _STRING.sub(lambda match: ("" if match[1] else '""') + "\n" * match[0].count("\n"), source)
     lines: list[Line] = []
     room = 0
