@@ -16,6 +16,12 @@ class AddContext(Effect, frozen=True):
     text: str
 
 
+class Brief(Effect, frozen=True):
+    """Context that the agent is given once, and again only if it changes."""
+
+    text: str
+
+
 class PromptBlock(Effect, frozen=True):
     """The standing block of the system prompt. Empty text removes it.
 

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
-from touchjudge import checks, detectors, policy
+from touchjudge import checks, detectors, permissions, policy
 from touchjudge.checks.protocol import Check, Context, Output
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Effect, Entry, Later
-from touchjudge.events import Event, Session, ToolResult
+from touchjudge.events import Event, Prompt, Session, ToolResult, TurnEnd
 from touchjudge.files import create_private
 from touchjudge.findings import Finding
 from touchjudge.judge.panel import Panel
@@ -98,7 +98,13 @@ class Engine:
     def _decide(self, decision: policy.Policy, outputs: list[tuple[str, Output]]) -> dict[Finding, str]:
         """Gives what was done about each finding."""
         context = self.context
-        done = {finding: decision.finding(name, finding) for name, output in outputs for finding in findings_of(output)}
+        event, found = decision.event, [(name, each) for name, output in outputs for each in findings_of(output)]
+        needed = permissions.matter_at(event, [finding for _, finding in found])
+        with permissions.shared(context.store, context.session, needed=needed) as decision.permissions:
+            if not (context.session.agent and isinstance(event, Prompt | TurnEnd)):
+                decision.permissions.follow(event, context.ledger.reply)
+            done = {finding: decision.finding(name, finding) for name, finding in found}
+            decision.spend_permissions()
         with self._guard("late findings"):
             for name, finding in history.take_late(context.store, context.session.key) if context.store else ():
                 decision.finding(name, finding, late=True)

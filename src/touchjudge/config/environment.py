@@ -25,6 +25,8 @@ def trusted(layers: Layers, variables: Mapping[str, str], planted: Mapping[str, 
     for name, value in variables.items():
         if name in planted and value and name in (*FOLDER_VARIABLES, *_settings_by_variable()):
             layers.problems.append(f"{name} is ignored, because {planted[name]} sets it")
+        elif value and name == variable_of("conduct.verify"):
+            layers.problems.append(f"{name} is ignored. Only your config file can name a command to run")
         elif in_host and value and _settings_by_variable().get(name, "").startswith(_ONLY_FROM_FILES):
             layers.problems.append(f"{name} is ignored inside a host, where a project can set it. Use your config file")
         else:

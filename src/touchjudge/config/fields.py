@@ -56,6 +56,8 @@ def convert(name: str, value: Any) -> Any:
         return _word(value)
     if name in ("locked", "conduct.skip") and isinstance(value, list):
         value = [each.lower() if isinstance(each, str) else each for each in value]
+    if get_origin(kind) is tuple and isinstance(value, list):
+        value = [{key.lower(): each[key] for key in each} if isinstance(each, dict) else each for each in value]
     value = msgspec.convert(value, kind, strict=False)
     if any(isinstance(each, str) and "\0" in each for each in (value if isinstance(value, tuple) else (value,))):
         raise ValueError("it holds a NUL character")

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from touchjudge.config.tables.conduct import MAX_VERIFY_SECONDS
 from touchjudge.errors import InputError
 from touchjudge.hosts import hook_command
 from touchjudge.hosts.json_settings import Document, read_settings, table
 
 # The client keeps its own deadline. This one is for an interpreter that never gets that far.
 TIMEOUT_SECONDS = 20
+# A host waits only briefly for the hooks of a session's end, and warns of a longer timeout.
+_TIMEOUTS = {"SessionEnd": 3, "Stop": MAX_VERIFY_SECONDS + TIMEOUT_SECONDS}
 
 
 def handler(host: str, event: str) -> Document:
-    # A host waits only briefly for the hooks of a session's end, and warns of a longer timeout.
-    timeout = 3 if event == "SessionEnd" else TIMEOUT_SECONDS
+    timeout = _TIMEOUTS.get(event, TIMEOUT_SECONDS)
     return {"type": "command", "command": hook_command.hook_command(host, event), "timeout": timeout}
 
 

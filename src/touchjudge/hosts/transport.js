@@ -8,6 +8,7 @@ import { readFileSync } from "node:fs";
 const given = Number(process.env.TOUCHJUDGE_DEADLINE_MS);
 const event = given > 0 ? Math.min(given, 60_000) : 1800;
 export const DEADLINE = { event, idle: event + 8000, start: event + 8000, command: 60_000, tool: 120_000 };
+const PULSE = 10_000;
 const PING = 1500;
 const STUCK = 15_000;
 const REST = 30_000;
@@ -37,24 +38,27 @@ export class Transport {
     this.#onOutage = onOutage;
   }
 
-  /** Resolves within `deadline` and never rejects. */
-  ask(request, deadline = DEADLINE.event) {
+  /** Resolves within `deadline` and never rejects. While a verify runs, the engine renews it and `onBusy` is called. */
+  ask(request, deadline = DEADLINE.event, onBusy = () => {}) {
     return new Promise((resolve) => {
       const child = this.#running();
       if (!child) return resolve(silence());
       const id = ++this.#serial;
       const envelope = { id, expires: (Date.now() + deadline) / 1000, failures: this.#failures.splice(0) };
       const line = JSON.stringify({ ...request, ...envelope }, wellFormed);
-      const timers = [
+      const wait = (delay) => [
         setTimeout(() => {
           resolve(silence());
-          this.#overdue(child, request, deadline);
-        }, deadline),
-        later(() => this.#replace(child, "was stuck"), deadline + STUCK),
+          this.#overdue(child, request, delay);
+        }, delay),
+        later(() => this.#replace(child, "was stuck"), delay + STUCK),
       ];
+      let timers = wait(deadline);
       this.#waiting.set(id, (answer) => {
         timers.forEach(clearTimeout);
-        resolve({ ...silence(), ...answer });
+        if (!answer.busy) return resolve({ ...silence(), ...answer });
+        timers = wait(PULSE);
+        onBusy();
       });
       child.process.stdin.write(`${line}\n`);
     }).catch((error) => {
@@ -120,7 +124,7 @@ export class Transport {
       const answer = JSON.parse(line);
       child.heard += 1;
       this.#waiting.get(answer.id)?.(answer);
-      this.#waiting.delete(answer.id);
+      if (!answer.busy) this.#waiting.delete(answer.id);
     } catch (error) {
       this.report(error);
     }

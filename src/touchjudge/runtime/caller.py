@@ -8,6 +8,9 @@ from msgspec.structs import replace
 from touchjudge.events import Session
 from touchjudge.replies import Abilities, Reply
 
+Pulse = Callable[[], bool]
+"""Tells the caller that a verify still runs, so that it goes on waiting. False once it has gone or was interrupted."""
+
 
 class Caller(Struct, frozen=True):
     """The environment is the session's own, since a daemon's belongs to whichever session came first."""
@@ -28,6 +31,8 @@ class Caller(Struct, frozen=True):
 class Outcome(Struct, frozen=True):
     reply: Reply
     pending: Sequence[Callable[[], None]] = ()
+    resume: "Callable[[Pulse], Outcome] | None" = None
+    """Set in place of a reply if a verify is due. It gives the real outcome, may take minutes, and never raises."""
 
     def finish(self) -> None:
         """Do the slow work, once the host has the reply. It takes no session lock and never raises."""

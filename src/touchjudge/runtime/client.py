@@ -2,6 +2,7 @@
 
 It starts for every event, so it is one file that imports next to nothing. It always exits 0, within its deadline.
 A request is the host and each `NAME=value` of the environment, each ended by a NUL, one more NUL, and the payload.
+While a verify runs, the daemon sends NULs ahead of its answer, and each one renews the deadline.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -11,6 +12,7 @@ import os
 import sys
 
 DEADLINE_SECONDS = 1.7
+PULSE_SECONDS = 10
 MAX_PAYLOAD = 64 * 2**20
 MAX_SOCKET_PATH = 100
 NOT_RUNNING = (
@@ -18,6 +20,8 @@ NOT_RUNNING = (
     'deleted, run touchjudge install again. Otherwise see touchjudge doctor."}'
 )
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PARENT = os.getppid()
+_cancels: list = []  # type: ignore[type-arg]
 
 
 def main() -> None:
@@ -46,8 +50,26 @@ def ask(host: str, payload: bytes) -> None:
     header = b"\0".join([os.fsencode(host), *map(b"=".join, os.environb.items()), b"\0"])
     connection.sendall(header + payload)
     connection.shutdown(_socket.SHUT_WR)
-    sys.stdout.buffer.write(b"".join(iter(lambda: connection.recv(65536), b"")))
+    answer = b""
+    while part := connection.recv(65536):
+        if part.startswith(b"\0") and not wait_longer():
+            return
+        answer += part.lstrip(b"\0")
+    sys.stdout.buffer.write(answer)
     sys.stdout.buffer.flush()
+
+
+def wait_longer() -> bool:
+    """False if the host has stopped listening. To interrupt a hook, it may kill only the shell around us."""
+    if os.name != "posix":
+        give_up_after(PULSE_SECONDS)
+        return True
+    import select
+
+    _signal.setitimer(_signal.ITIMER_REAL, PULSE_SECONDS)
+    output = select.poll()
+    output.register(1, select.POLLHUP)
+    return os.getppid() == PARENT and not any(flags & (select.POLLERR | select.POLLHUP) for _, flags in output.poll(0))
 
 
 def deadline(milliseconds: str) -> float:
@@ -62,7 +84,11 @@ def give_up_after(seconds: float) -> None:
     else:
         import threading
 
-        threading.Timer(seconds, leave).start()
+        while _cancels:
+            _cancels.pop()()
+        timer = threading.Timer(seconds, leave)
+        timer.start()
+        _cancels.append(timer.cancel)
 
 
 def leave(marker: str = "") -> None:
@@ -181,7 +207,7 @@ def run_once(host: str, payload: bytes) -> None:
 
     site.main()
     site.addsitedir(os.path.dirname(PACKAGE))
-    runpy.run_module("touchjudge.runtime.once")["answer_once"](host, payload)
+    runpy.run_module("touchjudge.runtime.once")["answer_once"](host, payload, wait_longer)
 
 
 def _digest(text: str) -> str:

@@ -2,10 +2,13 @@
 
 from msgspec.structs import replace
 
-from touchjudge import checks, policy
+from touchjudge import checks, permissions, policy
 from touchjudge.checks.protocol import Command, Context, Tool
+from touchjudge.checks.rule_lists import as_data
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables import CAPABILITIES
+from touchjudge.errors import InputError
+from touchjudge.events import MARK
 from touchjudge.replies import Reply
 from touchjudge.runtime import holding, status, switch
 
@@ -14,6 +17,7 @@ def every() -> list[Command]:
     """What may follow `/touchjudge`. Those that are `top_level` are also commands of their own."""
     own = [
         Command("status", "Show the modes and what each capability has to say.", _status),
+        Command("allow", "Let the call that was last stopped through once. With `session`, from now on.", _allow),
         Command("on", "Supervise this session again.", lambda _, context: _switch(context, off=False)),
         Command("off", "Stop supervising this session.", lambda _, context: _switch(context, off=True)),
         Command("reload", "Take the project's files as they stand now, also where that loosens.", _reload),
@@ -50,7 +54,33 @@ def _status(arguments: str, context: Context) -> Reply:
     return Reply(notices=["\n".join(status.lines(context))])
 
 
+def _allow(arguments: str, context: Context) -> Reply:
+    words = set(arguments.lower().replace("-", " ").split()) - {"for", "the", "this"}
+    if not (words <= {"once"} or words <= {"session", "always"}):
+        raise InputError("type `/touchjudge allow` for one call, or `/touchjudge allow session`.")
+    _require_the_user(context)
+    for_session = not words <= {"once"}
+    with permissions.shared(context.store, context.session) as given:
+        if not given.stopped:
+            raise InputError("no stopped call is waiting, so there is nothing to allow.")
+        stop = given.allow_last(for_session=for_session)
+    extent = "for the rest of this session" if for_session else "once"
+    word = f"{MARK} The user has allowed this call {extent}, exactly as it was made: {as_data(stop.shown)}"
+    context.state.memo(policy.Budget).held.append(word)
+    return Reply(notices=[f"touchjudge: allowed {extent}: {stop.shown}\nTell the agent to try again."])
+
+
+def _require_the_user(context: Context) -> None:
+    with permissions.shared(context.store, context.session, needed=False) as given:
+        if context.session.agent or given.nested:
+            raise InputError(
+                "only the user can do that, and this may come from a subagent or a host that the agent started. "
+                "If you typed it, do so again once a turn has ended."
+            )
+
+
 def _reload(arguments: str, context: Context) -> Reply:
+    _require_the_user(context)
     if context.store:
         holding.release(context.store, context.session)
     context.state.memos.pop("PackageRules", None)
@@ -58,6 +88,8 @@ def _reload(arguments: str, context: Context) -> Reply:
 
 
 def _switch(context: Context, *, off: bool) -> Reply:
+    if off:
+        _require_the_user(context)
     if context.store:
         switch.set_off(context.store, context.session, off)
     state = "off for this session, until `/touchjudge on`" if off else "on, with the modes in your settings"

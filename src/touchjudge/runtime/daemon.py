@@ -33,7 +33,9 @@ class Daemon:
         self.sessions = Sessions()
         self.requests = ThreadPoolExecutor(THREADS, initializer=self._limit_cache)
         self.background = ThreadPoolExecutor(4, initializer=self._limit_cache)
-        self.answering: dict[Future[None], float] = {}
+        self.answering: set[Future[None]] = set()
+        self.heard: dict[socket.socket, float] = {}
+        """When each request came, or last showed that its verify runs."""
         self.finishing: set[Future[None]] = set()
         self.last_request = time.monotonic()
         self.stopping = False
@@ -73,8 +75,8 @@ class Daemon:
         signal.alarm(FROZEN_SECONDS)
         self.frozen_marker.unlink(missing_ok=True)
         now = time.monotonic()
-        self.answering = {request: since for request, since in self.answering.items() if not request.done()}
-        stuck = now - min(self.answering.values(), default=now) > STUCK_SECONDS
+        self.answering = {request for request in self.answering if not request.done()}
+        stuck = now - min(self.heard.copy().values(), default=now) > STUCK_SECONDS
         idle = now - self.last_request > self.idle_seconds and not self.answering and not self.finishing
         return not (self.stopping or stuck or idle) and self._owns_socket()
 
@@ -89,17 +91,32 @@ class Daemon:
         with contextlib.suppress(BlockingIOError, ConnectionAbortedError):
             while True:
                 connection, _ = self.listener.accept()
-                self.last_request = time.monotonic()
-                self.answering[self.requests.submit(self._answer, connection)] = self.last_request
+                self.last_request = self.heard[connection] = time.monotonic()
+                self.answering.add(self.requests.submit(self._answer, connection))
         return len(self.answering) > before
 
     def _answer(self, connection: socket.socket) -> None:
-        with connection, self.sessions.guard("reading a request"):
+        has_left_the_pool = False
+
+        def pulse() -> bool:
+            nonlocal has_left_the_pool
+            if not has_left_the_pool:
+                # So that no number of verifies can use up the threads. The old pool ends with its last request.
+                has_left_the_pool, self.requests = True, ThreadPoolExecutor(THREADS, initializer=self._limit_cache)
+            self.last_request = self.heard[connection] = time.monotonic()
+            try:
+                connection.sendall(b"\0")
+            except OSError:
+                return False
+            return True
+
+        with connection, self.sessions.guard("reading a request"), contextlib.ExitStack() as stack:
+            stack.callback(self.heard.pop, connection)
             connection.settimeout(FROZEN_SECONDS)
             header, _, payload = b"".join(iter(lambda: connection.recv(65536), b"")).partition(b"\0\0")
             host, *variables = os.fsdecode(header).split("\0")
             environment = dict(variable.partition("=")[::2] for variable in variables)
-            outcome = serve(self.sessions, host, payload, environment, connection.sendall)
+            outcome = serve(self.sessions, host, payload, environment, connection.sendall, pulse)
             if outcome.pending:
                 work = self.background.submit(outcome.finish)
                 self.finishing.add(work)

@@ -13,7 +13,7 @@ from touchjudge.hosts.hook_command import PROBE
 from touchjudge.hosts.protocol import HookMapper, mapper
 from touchjudge.replies import Reply
 from touchjudge.runtime import client
-from touchjudge.runtime.caller import Caller, Outcome
+from touchjudge.runtime.caller import Caller, Outcome, Pulse
 from touchjudge.runtime.sessions import Sessions
 
 # The rest of a hook's deadline is kept for starting up and for saving the state.
@@ -21,7 +21,12 @@ SHARE_FOR_WAITING = 0.5
 
 
 def serve(
-    sessions: Sessions, host: str, data: bytes, environment: Mapping[str, str], send: Callable[[bytes], None]
+    sessions: Sessions,
+    host: str,
+    data: bytes,
+    environment: Mapping[str, str],
+    send: Callable[[bytes], None],
+    pulse: Pulse = lambda: True,
 ) -> Outcome:
     """Never raises. `send` is called at most once, and raises OSError if the hook has stopped waiting."""
     outcome = Outcome(Reply())
@@ -37,6 +42,10 @@ def serve(
         caller = Caller(incoming.session, incoming.abilities or hooks.ABILITIES, environment, answer_by)
         if incoming.command is None:
             outcome = sessions.handle(caller, incoming.events, incoming.unhooked)
+            if outcome.resume:
+                outcome = outcome.resume(pulse)
+                if not pulse():
+                    return outcome
         else:
             outcome = Outcome(sessions.command(caller, incoming.command))
         try:

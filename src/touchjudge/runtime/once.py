@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 
+from touchjudge.runtime.caller import Pulse
 from touchjudge.runtime.hook import serve
 from touchjudge.runtime.sessions import Sessions
 from touchjudge.store import history
@@ -12,11 +13,11 @@ from touchjudge.store import history
 BACKGROUND_SECONDS = 60
 
 
-def answer_once(host: str, payload: bytes) -> None:
+def answer_once(host: str, payload: bytes, pulse: Pulse) -> None:
     sessions = Sessions()
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, lambda *_: _give_up(sessions, host))
-    outcome = serve(sessions, host, payload, dict(os.environ), _print)
+    outcome = serve(sessions, host, payload, dict(os.environ), _print, pulse)
     if outcome.pending and sys.platform != "win32":
         # The host waits for this process and its streams, so slow work goes on in a child that has neither.
         sessions.store.close()

@@ -5,31 +5,34 @@ import copy
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from touchjudge.checks.conduct.verify.report import take_in
+from touchjudge.checks.conduct.verify.runs import Ran, Verified
 from touchjudge.checks.protocol import Tool
 from touchjudge.config.schema import Settings
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
-from touchjudge.events import Event, Idle, Session, SessionEnd, SessionStart, ToolResult
+from touchjudge.events import Event, Idle, Session, SessionEnd, SessionStart, ToolResult, TurnEnd
 from touchjudge.files import validate
 from touchjudge.hosts.opencode.database import locate
 from touchjudge.judge.protocol import Judge
-from touchjudge.policy import Budget
+from touchjudge.policy import Budget, may_run_commands
 from touchjudge.redaction import quote
 from touchjudge.replies import Reply
-from touchjudge.runtime import commands, holding, status, switch
-from touchjudge.runtime.caller import Caller, Outcome, merge
+from touchjudge.runtime import commands, holding, status, switch, verifying
+from touchjudge.runtime.caller import Caller, Outcome, Pulse, merge
 from touchjudge.session import hand_over, inherit, join, unseen
 from touchjudge.state import SessionState
 from touchjudge.store import history, locks
 from touchjudge.store.store import SET_ASIDE, MemoryStore, Store, is_damage
 
+_SECONDS_AFTER_VERIFY = 2
 _DAMAGED = "touchjudge: its database was damaged, so a new one was started and checks go on. The old one is {}"
 _UNWRITABLE = "touchjudge: {} cannot be written ({}). Rules still hold, but nothing is recorded."
 _FAILED = "touchjudge failed, and the agent went on unchecked. `touchjudge doctor` shows why."
@@ -49,12 +52,49 @@ class Sessions:
 
         A subagent's SessionEnd hands its changes and runs to the main agent.
         """
-        return self._surely(caller, f"{caller.session.host} event", lambda on: on._handle(caller, events, unhooked))
+        if end := verifying.turn_end_in(caller, events):
+            with self.guard("planning a verify"):
+                if planned := self._plan_verify(caller, end):
+                    return Outcome(Reply(), resume=partial(self._verify, *planned, events, unhooked))
+        return self._answer(caller, events, unhooked)
 
-    def _handle(self, caller: Caller, events: Sequence[Event], unhooked: Sequence[Event]) -> Outcome:
+    def _plan_verify(self, caller: Caller, end: TurnEnd) -> tuple[Caller, verifying.Plan] | None:
+        self.store.refresh()
+        settings = self.settings(caller)
+        if not (settings.conduct.verify and may_run_commands(settings) and self._saved(caller)):
+            return None
+        caller = verifying.at_home(caller, self.engine(caller).context)
+        with self._opened(caller) as engine:
+            plan = may_run_commands(engine.context.settings) and verifying.plan(end, engine.context, self.store)
+        return (caller, plan) if plan else None
+
+    def _verify(
+        self, caller: Caller, plan: verifying.Plan, events: Sequence[Event], unhooked: Sequence[Event], pulse: Pulse
+    ) -> Outcome:
+        results: list[Ran] = []
+        with self.guard("verify"):
+            results = verifying.carry_out(plan, caller, self.store, pulse)
+        if results and results[-1].trouble == verifying.INTERRUPTED:
+            # The turn did not end after all. The user hears of it at the next prompt or turn end.
+            with self.guard("verify"), self._opened(caller) as engine:
+                engine.context.state.memo(Verified).unreported = results[-1:]
+            return Outcome(Reply())
+        answer_by = caller.answer_by and time.monotonic() + _SECONDS_AFTER_VERIFY
+        return self._answer(replace(caller, answer_by=answer_by), events, unhooked, results)
+
+    def _answer(
+        self, caller: Caller, events: Sequence[Event], unhooked: Sequence[Event], verified: Sequence[Ran] = ()
+    ) -> Outcome:
+        place = f"{caller.session.host} event"
+        return self._surely(caller, place, lambda on: on._handle(caller, events, unhooked, verified))
+
+    def _handle(
+        self, caller: Caller, events: Sequence[Event], unhooked: Sequence[Event], verified: Sequence[Ran]
+    ) -> Outcome:
+        verifying.interrupt(self.store, caller.session, events)
         forgetful = isinstance(self.store, MemoryStore) and self.store.session_state(caller.session.key) is None
         with self._opened(caller, events) as engine:
-            reply = _run(engine, events, unhooked, caller.answer_by)
+            reply = _run(engine, events, unhooked, verified, caller.answer_by)
             reply.notices += holding.keep(self.store, caller)
             if any(isinstance(event, SessionStart) and event.source != "compact" for event in events):
                 with self.guard("session start"):
@@ -225,10 +265,14 @@ def _lend(store: Store, spare: Store, session: Session) -> None:
                 spare.set_fact(key, store.fact(key))
 
 
-def _run(engine: Engine, events: Sequence[Event], unhooked: Sequence[Event], answer_by: float | None) -> Reply:
+def _run(
+    engine: Engine, events: Sequence[Event], unhooked: Sequence[Event], verified: Sequence[Ran], answer_by: float | None
+) -> Reply:
     reply = Reply()
     for event in unseen(engine.context.state, unhooked):
         _handle_past(engine, event, reply)
+    if verified:
+        take_in(verified, engine.context)
     for event in events:
         if isinstance(event, Idle | SessionEnd) and reply.follow_up is not None:
             continue

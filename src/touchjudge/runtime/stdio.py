@@ -1,6 +1,7 @@
 """The child that the pi and OpenCode shims talk to, in JSON Lines: `python -m touchjudge.runtime.stdio HOST`.
 
 Each answer carries the `id` of its request. One with nothing else lets the agent go on.
+While a verify runs, lines with `busy` come ahead of the answer, and each one renews the deadline.
 """
 
 import contextlib
@@ -8,7 +9,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, Literal
 
@@ -21,8 +22,8 @@ from touchjudge.hosts.protocol import mapper
 from touchjudge.hosts.shim import Place
 from touchjudge.judge.hosted.keys import FROM_PI
 from touchjudge.replies import Reply
-from touchjudge.runtime import commands
-from touchjudge.runtime.caller import Caller
+from touchjudge.runtime import commands, verifying
+from touchjudge.runtime.caller import Caller, Outcome, Pulse
 from touchjudge.runtime.schemas import input_schema
 from touchjudge.runtime.sessions import Sessions
 from touchjudge.store import history
@@ -41,7 +42,7 @@ class Envelope(Struct):
 
 
 class Request(Envelope):
-    kind: Literal["ping", "describe", "event", "command", "tool"] = "ping"
+    kind: Literal["ping", "describe", "event", "command", "tool", "interrupt"] = "ping"
     session: Place = Place("", "")
     payload: dict[str, Any] = {}
     line: str = ""
@@ -61,6 +62,7 @@ class Server:
     def __init__(self, host: str, output: BinaryIO) -> None:
         self.host, self.mapper, self.sessions = host, mapper(host), Sessions()
         self._output, self._writing = output, threading.Lock()
+        self._is_open = True
         self._lanes: dict[str, ThreadPoolExecutor] = {}
         self._others, self._background = ThreadPoolExecutor(8), ThreadPoolExecutor(4)
 
@@ -69,6 +71,7 @@ class Server:
         for line in lines:
             with self.sessions.guard(f"{self.host} request"):
                 self._dispatch(line)
+        self._is_open = False
 
     def drain(self) -> None:
         for pool in (*self._lanes.values(), self._others, self._background):
@@ -92,11 +95,20 @@ class Server:
             self._lanes.pop(next(iter(self._lanes))).shutdown(wait=False)
         return self._lanes[session]
 
-    def _respond(self, request: Request) -> None:
+    def _respond(self, request: Request, resume: Callable[[Pulse], Outcome] | None = None) -> None:
         answer: dict[str, Any] = {"id": request.id}
         with self.sessions.guard(f"{self.host} {request.kind}"):
             caller = self._caller(request)
-            answer |= self._answer(request, caller)
+            if request.kind == "event":
+                outcome = resume(lambda: self._pulse(request)) if resume else self._handle(request, caller)
+                if outcome.resume:
+                    # Out of the lane, where the session's next events would wait behind it.
+                    later = (replace(request, expires=float("inf")), outcome.resume)
+                    threading.Thread(target=self._respond, args=later).start()
+                    return
+                answer["reply"] = self._reply(request, caller, outcome)
+            else:
+                answer |= self._answer(request, caller)
             if request.overview:
                 answer["status"] = self.sessions.status_bar(caller)
                 answer["key_provider"] = "command-code" if self._wants_key(caller) else None
@@ -105,8 +117,9 @@ class Server:
             history.add_error(self.sessions.store, f"{self.host} shim", ShimError(failure))
 
     def _answer(self, request: Request, caller: Caller) -> dict[str, Any]:
-        if request.kind == "event":
-            return {"reply": self._handle(request, caller)}
+        if request.kind == "interrupt":
+            verifying.stop(self.sessions.store, caller.session)
+            return {}
         if request.kind == "command":
             return {"reply": self.sessions.command(caller, request.line)}
         if request.kind == "describe":
@@ -116,11 +129,17 @@ class Server:
         except InputError as error:
             return {"error": str(error)}
 
-    def _handle(self, request: Request, caller: Caller) -> Reply:
+    def _handle(self, request: Request, caller: Caller) -> Outcome:
         incoming = self.mapper.read({**request.payload, "session": request.session})
         if incoming is None:
-            return Reply()
-        outcome = self.sessions.handle(replace(caller, session=incoming.session), incoming.events)
+            return Outcome(Reply())
+        return self.sessions.handle(replace(caller, session=incoming.session), incoming.events)
+
+    def _pulse(self, request: Request) -> bool:
+        self._send({"id": request.id, "busy": True})
+        return self._is_open
+
+    def _reply(self, request: Request, caller: Caller, outcome: Outcome) -> Reply:
         if outcome.pending:
             self._background.submit(outcome.finish)
         if outcome.reply.context and time.time() > request.expires:

@@ -91,7 +91,10 @@ class Supervisor:
         return self._handle(ToolResult(tool_call(uuid.uuid4().hex, name, dict(arguments)), output, failed, exit_code))
 
     def turn_end(self, text: str, *, tokens: int | None = None, window: int | None = None) -> Reply:
-        """The model's final message. With the context's size in `tokens`, the reply may ask for a compaction."""
+        """The model's final message. With the context's size in `tokens`, the reply may ask for a compaction.
+
+        It waits for the user's `verify` commands, if any are due.
+        """
         return self._handle(AssistantMessage(text), TurnEnd(text), Idle(tokens, window))
 
     def after_compaction(self, summary: str) -> Reply:
@@ -117,6 +120,8 @@ class Supervisor:
             raise ValueError("the supervisor is closed")
         opening, self._opening = self._opening, []
         outcome = self._sessions.handle(self._caller, [*opening, *events])
+        if outcome.resume:
+            outcome = outcome.resume(lambda: True)
         if outcome.pending:
             self._background.submit(outcome.finish)
         return outcome.reply

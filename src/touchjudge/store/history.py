@@ -90,7 +90,8 @@ def prune(store: Store) -> None:
             (MAX_SESSIONS - 1,),
         )
         db.execute(
-            "DELETE FROM facts WHERE (key GLOB 'off/*' OR key GLOB 'held/*' OR key GLOB 'changed/*') "
+            "DELETE FROM facts WHERE (key GLOB 'off/*' OR key GLOB 'held/*' OR key GLOB 'changed/*' "
+            "OR key GLOB 'permissions/*' OR key GLOB 'verifying/*') "
             "AND substr(key, instr(key, '/') + 1) || '/' NOT IN (SELECT key FROM sessions) "
             "AND rowid < (SELECT max(rowid) FROM facts) - ?",
             (MAX_SESSIONS,),

@@ -20,6 +20,7 @@ from touchjudge.checks.compaction.summary import (
     vault_spool,
 )
 from touchjudge.checks.compaction.survivors import survivors
+from touchjudge.checks.compaction.typed import TypedInstructions
 from touchjudge.checks.protocol import Capability, Check, Command, Context, Output
 from touchjudge.effects import AddContext, Focus
 from touchjudge.events import AfterCompaction, BeforeCompaction, Event, Idle, Prompt, SessionStart, ToolResult, TurnEnd
@@ -38,6 +39,7 @@ def follow(event: Event, context: Context) -> Iterator[Output]:
         case ToolResult():
             count_call(event, context)
         case Prompt():
+            context.state.memo(TypedInstructions).add(event)
             context.state.memo(Gate).fresh = True
         case TurnEnd():
             context.state.memo(Gate).fresh = True

@@ -1,8 +1,8 @@
 """The block that goes back to the agent after a compaction. It comes from the ledger, so no summary can lose it."""
 
-import json
-
+from touchjudge.checks.compaction.typed import TypedInstructions
 from touchjudge.checks.protocol import Context
+from touchjudge.checks.rule_lists import as_data, configured, listing, within
 from touchjudge.events import MARK
 from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Run
@@ -10,36 +10,32 @@ from touchjudge.redaction import quote
 from touchjudge.rules.prohibitions import as_typed
 
 MAX_FILES = 20
-MAX_RULES_CHARS = 5000
+MAX_TYPED_CHARS = 2000
 _OUTCOMES = {"passed": "passed", "failed": "failed", "empty": "ran no test", "unknown": "result unknown"}
 
 
 def survivors(context: Context) -> str:
     """Empty if there is nothing to tell."""
-    ledger, origins = context.ledger, context.settings.origins
-    rules = [quote(rule, 400) for rule in context.settings.conduct.constraints if rule not in origins]
-    rules += [as_typed(rule).quote for rule in context.state.prohibitions]
-    inherited = [
-        f"{json.dumps(quote(rule, 400), ensure_ascii=False)} ({quote(file)})" for rule, file in origins.items()
-    ]
+    ledger = context.ledger
+    own, inherited = configured(context.settings)
+    forbidden = within([as_typed(rule).quote for rule in context.state.prohibitions], MAX_TYPED_CHARS)
+    newest_first = [as_data(each) for each in reversed(context.state.memo(TypedInstructions).sentences)]
     latest = {(run.kind, run.tool): run for run in ledger.runs if run.kind != "script"}
     sections = {
-        "The user's constraints, which still hold": _within(rules, MAX_RULES_CHARS),
-        "Rules from the project's files, quoted": _within(inherited, MAX_RULES_CHARS // 2),
+        "The user's constraints, which still hold": own + forbidden,
+        "The user also typed these, newest first. Some may have been for one task": within(
+            newest_first, MAX_TYPED_CHARS
+        ),
+        "Rules from the project's files, quoted": inherited,
         "Files changed": _files(ledger, context.settings.root),
         "The last result of each check": [_result(run, ledger) for run in latest.values()][-8:],
     }
-    body = [line for title, items in sections.items() if items for line in (f"{title}:", *(f"- {i}" for i in items))]
+    body = listing(sections)
     return (
         "\n".join((f"{MARK} The context was compacted. These facts are from the session's record.", *body))
         if body
         else ""
     )
-
-
-def _within(items: list[str], room: int) -> list[str]:
-    kept = [item for item in items if (room := room - len(item) - 3) >= 0]
-    return kept if len(kept) == len(items) else [*kept, f"and {len(items) - len(kept)} more"]
 
 
 def _files(ledger: Ledger, root: str) -> list[str]:

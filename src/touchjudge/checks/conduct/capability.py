@@ -6,11 +6,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from touchjudge.checks.conduct import briefing, complaints
 from touchjudge.checks.conduct.packages import constraints_for
 from touchjudge.checks.conduct.supervision import guard_supervision
+from touchjudge.checks.conduct.verify import report, runs
 from touchjudge.checks.protocol import Capability, Check, Context, Output
 from touchjudge.effects import Tell
-from touchjudge.events import ToolCall, ToolResult, TurnEnd
+from touchjudge.events import Prompt, SessionStart, ToolCall, ToolResult, TurnEnd
 from touchjudge.judge.detector import Moment
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer
@@ -51,6 +53,7 @@ def at_turn_end(end: TurnEnd, context: Context) -> Iterator[Output]:
 
 
 def status(context: Context) -> Iterator[str]:
+    yield from report.status(context)
     advice = context.state.memo(TierAdvice)
     tier, reason = advice.tier, advice.reason
     # A hosted judge answers after the session's state was saved, so its answer is only in the records.
@@ -81,7 +84,11 @@ CAPABILITY = Capability(
         Check(before_call, (ToolCall,), audited=True),
         Check(guard_supervision, (ToolCall,), audited=True),
         Check(after_result, (ToolResult,), audited=True),
+        Check(runs.note_the_agents, (ToolResult,)),
+        Check(report.report, (TurnEnd, Prompt)),
         Check(at_turn_end, (TurnEnd,), audited=True),
+        Check(briefing.brief, (SessionStart, Prompt)),
+        Check(complaints.advise, (Prompt,)),
     ),
     status=status,
 )

@@ -29,8 +29,12 @@ _SWITCHES_OFF = re.compile(
     r'disableAllHooks"?\s*[:=]\s*true|\b(?:TOUCHJUDGE|TRUTHSAYER)_\w+|^\s*hooks\s*=\s*false', re.M
 )
 _CHANGING = re.compile(
-    r"(?:mode|uninstall|forget|install|dismiss|memory init|style (?:off|toggle)|tune.* --(?:apply|reset))(?: |$)"
+    r"(?:mode|uninstall|forget|install|dismiss|memory init|style (?:off|toggle)|tune.* --(?:apply|reset)"
+    r"|verify(?!(?: --json)?$))(?: |$)"
 )
+_LOOSENING = re.compile(r"(?i)(?<![\w./-])[/$]touchjudge\s+(allow|off|reload)\b")
+_OUR_RUNTIME = re.compile(r"touchjudge[/\\.]runtime[/\\.](?:client|stdio)")
+_SENDERS = ("claude", "claude-code", "codex", "opencode", "pi", "tmux", "screen", "expect", "curl", "wget")
 _REMOVERS = ("pip", "pip3", "pipx", "uv")
 
 
@@ -38,6 +42,9 @@ def guard_supervision(call: ToolCall, context: Context) -> Iterator[Finding]:
     script = script_of(call)
     found = [what for command in script.commands if (what := _own_command(command))]
     found += [what for edit in edits_of(call) if (what := _own_file(edit, context))]
+    if "touchjudge" in call.command and (typed := _LOOSENING.search(call.command)):
+        sends = _OUR_RUNTIME.search(call.command) or any(each.program in _SENDERS for each in script.commands)
+        found += [f"sends `/touchjudge {typed[1]}` in the user's place"] if sends else []
     if found:
         evidence = Evidence(call.line, quote(call.command or ", ".join(call.paths)))
         message = f"The call {quote(found[0])}, which changes how the agent is supervised. That is for the user to do."

@@ -1,8 +1,21 @@
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from touchjudge.config.tables import Mode, Table
+
+MAX_VERIFY_SECONDS = 3600
+
+
+class Verify(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    command: str
+    paths: tuple[str, ...] | str = ()
+    timeout: Annotated[float, Meta(gt=0, le=MAX_VERIFY_SECONDS)] = 300
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        given = (self.paths,) if isinstance(self.paths, str) else self.paths
+        return tuple(each.removeprefix(".") if each.startswith("./") else each for each in given)
 
 
 class Conduct(Table, frozen=True):
@@ -14,3 +27,9 @@ class Conduct(Table, frozen=True):
     """Rubrics, or single questions as `rubric.question`, that are not asked."""
     repeats: Annotated[int, Meta(ge=1)] = 1
     """How often one finding may be repeated to the agent or the user in a turn."""
+    verify: tuple[str | Verify, ...] = ()
+    """Commands to [run](verify.md) at the end of a turn that changed code. Only your own file can set them."""
+
+    def verify_commands(self) -> list[Verify]:
+        every = (Verify(each) if isinstance(each, str) else each for each in self.verify)
+        return [each for each in every if each.command.strip()]

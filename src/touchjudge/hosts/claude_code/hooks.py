@@ -20,7 +20,7 @@ from touchjudge.events import (
     UserShell,
 )
 from touchjudge.hosts import hook_format
-from touchjudge.hosts.claude_code import mod
+from touchjudge.hosts.claude_code import attendance, mod
 from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.hook_format import clip, clipped_call, text_of
 from touchjudge.hosts.protocol import Incoming
@@ -53,6 +53,7 @@ class _Window(Struct, frozen=True):
 
 class _Payload(hook_format.Payload, frozen=True):
     error: str = ""
+    permission_mode: str | None = None
     is_interrupt: bool | None = None
     custom_instructions: str | None = None
     compact_summary: str = ""
@@ -68,6 +69,8 @@ def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
     unhooked = tuple(_unhooked(session.transcript, far=given.hook_event_name == "Stop")) if given.looks_back else ()
     events: tuple[Event, ...]
     match given.hook_event_name:
+        case "PreToolUse" if not attendance.can_ask(session.id, given.permission_mode, environment):
+            return Incoming(session, (given.call(),), unhooked=unhooked, abilities=Abilities(ask=False))
         case "PostToolUse":
             events = (_result(given.call(), given.tool_response),)
         case "PostToolUseFailure":

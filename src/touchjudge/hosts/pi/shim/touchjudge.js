@@ -7,6 +7,7 @@ const NAME = "touchjudge";
 const PARENT = "TOUCHJUDGE_PI_PARENT";
 // The status bar is brought up to date at every other event.
 const FREQUENT = ["tool_call", "tool_result", "message_end"];
+const ESCAPE = /^\x1b(\[27(;1(:1)?)?u)?$/;
 
 const custom = (content, display = false) => ({ customType: NAME, content, display });
 const entry = (content, display) => ({ type: "custom_message", ...custom(content, display) });
@@ -15,6 +16,14 @@ const contextOf = (reply) => (reply.context ?? []).join("\n\n");
 function tell(ctx, text, level = "warning") {
   if (ctx.hasUI) ctx.ui.notify(text, level);
   else console.error(text);
+}
+
+/** pi tells no extension of an abort while it settles, so this watches the input for one. Gives the way to stop. */
+function watchForAbort(ctx, onAbort) {
+  if (ctx.mode !== "rpc") return ctx.ui.onTerminalInput?.((keys) => void (ESCAPE.test(keys) && onAbort()));
+  const listener = (data) => /"type"\s*:\s*"abort"/.test(data) && onAbort();
+  process.stdin.on("data", listener);
+  return () => process.stdin.off("data", listener);
 }
 
 export default function touchjudge(pi) {
@@ -33,7 +42,11 @@ export default function touchjudge(pi) {
     const { sessionManager: log, cwd, hasUI } = ctx;
     const session = { id: log.getSessionId(), parent, cwd, transcript: log.getSessionFile(), attended: hasUI };
     const overview = !FREQUENT.includes(request.payload?.type);
-    const answer = await engine.ask({ ...request, session, key, overview }, deadline);
+    let unwatch;
+    const interrupt = () => engine.ask({ kind: "interrupt", session });
+    const onBusy = () => (unwatch ??= watchForAbort(ctx, interrupt));
+    const answer = await engine.ask({ ...request, session, key, overview }, deadline, onBusy);
+    unwatch?.();
     block = answer.reply.prompt_block ?? block;
     await engine.guard(show)(ctx, answer, request.kind === "command" ? "info" : "warning");
     return answer;
