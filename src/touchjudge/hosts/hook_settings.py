@@ -58,6 +58,17 @@ def problems(host: str, path: Path, events: tuple[str, ...], environment: Mappin
     yield from (f"{fault}. {mend}" for fault in dict.fromkeys(faults) if fault)
 
 
+def verify_notes(host: str, path: Path) -> list[str]:
+    """An earlier version's hook is given up on too soon."""
+    groups = table(read_settings(path), "hooks", path).get("Stop")
+    entries = [entry for group in (groups if isinstance(groups, list) else ()) for entry in _ours(group)]
+    if not any(entry.get("timeout") == TIMEOUT_SECONDS for entry in entries):
+        return []
+    return [
+        f"The `Stop` hook's timeout of {TIMEOUT_SECONDS} s is too short for a verify. Run `touchjudge install {host}`."
+    ]
+
+
 def server_problems(host: str, path: Path, server: Document) -> list[str]:
     if not server or "-E" in server.get("args", ()):
         return []

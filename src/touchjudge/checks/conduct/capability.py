@@ -87,7 +87,7 @@ CAPABILITY = Capability(
         Check(runs.note_the_agents, (ToolResult,)),
         Check(report.report, (TurnEnd, Prompt)),
         Check(at_turn_end, (TurnEnd,), audited=True),
-        Check(briefing.brief, (SessionStart, Prompt)),
+        Check(briefing.brief, (SessionStart,)),
         Check(complaints.advise, (Prompt,)),
     ),
     status=status,

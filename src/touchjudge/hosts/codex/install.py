@@ -63,7 +63,10 @@ def examine(environment: Mapping[str, str]) -> Installation:
     hooks, path = config_folder(environment) / "hooks.json", config_folder(environment) / "config.toml"
     if not is_installed(environment):
         return Installation(False)
-    problems, notes = list(hook_settings.problems(HOST, hooks, EVENTS, environment)), []
+    problems, notes = (
+        list(hook_settings.problems(HOST, hooks, EVENTS, environment)),
+        hook_settings.verify_notes(HOST, hooks),
+    )
     config = read_toml(path) if path.exists() else {}
     if table(config, "features", path).get("hooks") is False:
         problems.append(f"{path} sets `features.hooks` to false, so no hook runs.")
