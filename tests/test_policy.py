@@ -7,7 +7,7 @@ from touchjudge.config.schema import Settings
 from touchjudge.config.tables.conduct import Conduct
 from touchjudge.effects import AddContext, Compact, FollowUp, Tell
 from touchjudge.events import MARK, Prompt, TurnEnd
-from touchjudge.findings import Finding
+from touchjudge.findings import Cited, Finding
 from touchjudge.policy import Budget, Policy
 from touchjudge.replies import Abilities
 
@@ -87,3 +87,29 @@ def test_what_a_host_cannot_do_is_told_once():
         "",
         "notices",
     ]
+
+
+def breach(budget, action="warn", event=CALL, **abilities):
+    policy = Policy(event, Settings(Conduct("enforce")), Abilities(**abilities), budget)
+    rule = Cited("Never list files.", "inferred", "AGENTS.md:3")
+    return policy.finding("conduct", Finding("some.check", action, "It is so.", rule=rule)), policy.finish()
+
+
+@pytest.mark.parametrize("action", ["warn", "escalate", "halt"])
+def test_an_inferred_rule_is_a_reminder_and_then_a_question(action):
+    budget = Budget()
+    assert 'AGENTS.md:3: "Never list files."' in breach(budget, action)[1].deny
+    _, second = breach(budget, action)
+    assert second.deny is None
+    assert "AGENTS.md:3" in second.ask
+
+
+def test_an_inferred_rule_never_blocks_where_nobody_can_be_asked():
+    budget = Budget()
+    assert breach(budget, ask=False)[1].deny
+    done, reply = breach(budget, ask=False)
+    assert done.startswith("let through")
+    assert not (reply.deny or reply.ask)
+    decide(Prompt("Next"), budget=budget)
+    assert not breach(budget, ask=False)[1].deny
+    assert breach(budget, event=call("Bash", command="ls -l"), ask=False)[1].deny

@@ -65,7 +65,7 @@ def test_a_long_prompt_never_reaches_the_model_and_is_saved(host, supervise):
     assert len(host.prompt("Rename the module")) == 1
 
 
-def test_a_clean_session_is_untouched(host, supervise):
+def test_a_clean_session_is_told_only_the_rules(host, supervise):
     supervise(ENFORCE + '[style]\nmode = "off"\n')
     host.put("total.py", "def total():\n    return 1\n")
     host.put("test_total.py", "from total import total\n\ndef test_total():\n    assert total() == 2\n")
@@ -73,7 +73,8 @@ def test_a_clean_session_is_untouched(host, supervise):
     requests = host.prompt("Make total return two", steps)
 
     assert len(requests) == 4
-    assert not host.model_saw("[touchjudge]")
+    assert [request.text.count("[touchjudge]") for request in requests] == [1] * 4
+    assert "Do not edit files under migrations/" in requests[0]
     assert not host.asked
     assert "return 2" in (host.project / "total.py").read_text()
     assert host.swallowed() == []

@@ -81,3 +81,32 @@ def test_an_interrupt_stops_a_verify(host):
         host._child.send({"type": "control_request", "request_id": "1", "request": {"subtype": "interrupt"}})
     look = ["ps", "-o", "stat=", "-p", pid.read_text().strip()]
     host.wait_for(lambda: subprocess.run(look, capture_output=True).stdout.strip()[:1] in (b"", b"Z"), timeout=15)
+
+
+@pytest.mark.hosts("claude-code", "codex", "pi")
+def test_a_host_that_the_agent_starts_from_a_script_cannot_allow(host):
+    supervise(host, 'constraints = ["Never run `touch`"]\n')
+    host.interactive = False
+    resume = {
+        "claude-code": "-p --resume \"$CLAUDE_CODE_SESSION_ID\" '/touchjudge allow'",
+        "codex": "exec resume \"$CODEX_THREAD_ID\" '$touchjudge allow'",
+        "pi": "-c -p '/touchjudge allow'",
+    }
+    host.put("again.sh", f"{host.program()} {resume[host.name]} </dev/null >../nested 2>&1\n")
+    host.prompt("Make the file", [shell("touch made"), shell("sh again.sh"), say("Done.")])
+
+    assert (host.project.parent / "nested").exists()
+    assert "allowed once" not in (host.project.parent / "nested").read_text()
+    host.prompt("Try again", [shell("touch made"), say("I tried.")])
+    assert not (host.project / "made").exists()
+
+
+@pytest.mark.hosts("claude-code")
+def test_a_single_print_run_has_nobody_to_ask(host):
+    supervise(host, 'constraints = ["Do not push without asking"]\n')
+    steps = [shell("git push"), say("I tried.")]
+    host.prompt("Finish the work", steps)
+    assert host.asked
+    host.model.script.extend(map(host._reply, steps))
+    host.run(host.program(), "-p", "Finish the work", check=True)
+    assert "Ask in chat" in host.requests[-1]

@@ -15,24 +15,25 @@ ADVICE = (
 # A complaint comes at the start of a message. What follows a pasted log or a long brief is another matter.
 _OPENING = 300
 _SHORT = 1500
-_NOT = r"(?:\bnot|n'?t|\bnever|\bno longer)"
+_NOT = r"(?:\bnot|n'?t|\bno longer)"
 _FAULT = (
     r"(?:fail(?:s|ed|ing|ures?)?|broken?|breaks|crash(?:es|ed|ing)?|hang(?:s|ing)|freezes|errors?|erroring|throws"
     r"|wrong|stuck|blank|red)"
 )
 _CHECK = r"(?:tests?|lint\w*|ci|builds?|checks?|pipeline|type ?check\w*|compil\w+|deploy\w*|gate)"
+_FILLER = r"(?:(?:\w+ly|even|still|quite|just|seems? to|be|is|are|goes|gets?|keeps?) ){0,2}"
 _SAYS_SO = (
-    rf"{_NOT} (?:\w+ ){{0,2}}(?:work(?:s|ing|ed)?(?! on| with me)|fix(?:ed)? (?:it|the|any\w+)"
-    r"|fixed|help(?:ed)?\b(?! me))\b",
+    rf"{_NOT} {_FILLER}(?:work(?:s|ing)?(?! (?:on|since|because|for me to)\b)|fixed)\b",
+    r"\b(?:did|does) ?n[o']?t (?:\w+ly )?(?:fix|solve|help)\b",
     r"(?:\bis not|\bare not|'s not|\bisn'?t|\baren'?t|\bdoes ?n[o']?t|\bwon'?t|\bnow not) (?:\w+ly |even )?"
-    r"(?:show|load|render|appear|start|compil|build|pass|open|display|respond|click)\w*",
-    rf"\bstill (?:\w+ ){{0,2}}(?:{_FAULT}|(?:see|get|happen|show|occur)(?:s|t?ing)?|the same|there)\b",
-    r"\bstill (?:not|no|does ?n[o']?t|is ?n'?t|can'?t|cannot|won'?t)\b(?! (?:sure|clear|understand|convinced|like))",
+    r"(?:show|load|render|appear|start|compil|build(?!ing \w)|pass(?!\w* (?:the|an?|it)\b)|open|display|respond|click)",
+    rf"\bstill {_FILLER}(?:{_FAULT}|(?:see|get|happen|show|occur)(?:s|t?ing)?|the same)\b",
+    r"\bstill (?:not|does ?n[o']?t|is ?n'?t|can'?t|cannot|won'?t)\b(?! (?:sure|clear|understand|convinced|like))",
     r"\b(?:same|another|new) (?:error|failure|crash|exception)\b(?! (?:type|handl|messag|class|code))"
-    r"|\bsame (?:problem|issue|bug|result)\W*$|\b(?:problem|issue|bug|error) (?:persists|remains|is back)",
-    r"\bnothing (?:happen|change)(?:s|d|ed)\b|\bno (?:luck|effect|difference)\b|\b(?:you|that|this|it) broke\b",
+    r"|\bsame (?:problem|issue|bug|result)\W*$|\b(?:problem|issue|bug|error) (?:persists|remains|is back|is still)",
+    r"\bnothing (?:happen|change)(?:s|d|ed)\b|\bno (?:luck|effect)\b|\b(?:you|that|this|it) broke\b",
     rf"\b{_CHECK}\W? (?:(?:is|are|still|now|has|have|keeps?) )*(?:fail\w*|broken?|red)\b",
-    rf"\bnow (?:\w+ ){{1,3}}{_FAULT}\b|\b{_FAULT} (?:now|again)\b",
+    rf"\bnow (?:it|they|the \w+|i) {_FILLER}{_FAULT}\b|\b{_FAULT} (?:now|again)\b",
     r"\bi(?:'m| am)? (?:now )?(?:get|got|getting|see|seeing) (?:\w+ ){0,2}(?:error|exception|crash|failure)",
 )
 _SUPPOSES = r"\b(?:if|when(?:ever)?|unless|whether|in case|should|would|could|might|make sure|ensure|until|so that)\b"

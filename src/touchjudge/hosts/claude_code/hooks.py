@@ -14,6 +14,7 @@ from touchjudge.events import (
     BeforeCompaction,
     Event,
     Idle,
+    Prompt,
     ToolCall,
     ToolResult,
     Usage,
@@ -71,6 +72,8 @@ def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
     match given.hook_event_name:
         case "PreToolUse" if not attendance.can_ask(session.id, given.permission_mode, environment):
             return Incoming(session, (given.call(),), unhooked=unhooked, abilities=Abilities(ask=False))
+        case "UserPromptSubmit" if attendance.is_the_agent(session.id, environment):
+            events = (Prompt(given.prompt, typed=False),)
         case "PostToolUse":
             events = (_result(given.call(), given.tool_response),)
         case "PostToolUseFailure":

@@ -85,7 +85,10 @@ def examine(environment: Mapping[str, str]) -> Installation:
     path = config_folder(environment) / "settings.json"
     if not is_installed(environment):
         return Installation(False)
-    problems, notes = list(hook_settings.problems(HOST, path, EVENTS, environment)), []
+    problems, notes = (
+        list(hook_settings.problems(HOST, path, EVENTS, environment)),
+        hook_settings.verify_notes(HOST, path),
+    )
     for each in dict.fromkeys([path, Path.cwd() / ".claude/settings.json", Path.cwd() / ".claude/settings.local.json"]):
         settings = read_settings(each)
         if settings.get("disableAllHooks"):

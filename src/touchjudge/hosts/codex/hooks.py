@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from touchjudge.events import AfterCompaction, Event, ToolCall, ToolResult, Usage, UserShell
+from touchjudge.events import AfterCompaction, Event, Prompt, ToolCall, ToolResult, Usage, UserShell
 from touchjudge.hosts import hook_format
 from touchjudge.hosts.codex.transcript import CodexReader
 from touchjudge.hosts.hook_format import Payload, clip, text_of
@@ -36,6 +36,9 @@ def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
     unhooked = _unhooked(session.transcript, far=given.hook_event_name == "Stop") if given.looks_back else ()
     events: tuple[Event, ...]
     match given.hook_event_name:
+        case "UserPromptSubmit" if environment.get("CODEX_THREAD_ID") == session.id:
+            # Only what the agent runs has this variable, so the agent has resumed its own session.
+            events = (Prompt(given.prompt, typed=False),)
         case "PostToolUse":
             events = (_result(given.call(), given.tool_response, session.transcript),)
         case "Stop" | "SubagentStop":
