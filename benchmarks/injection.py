@@ -1,62 +1,87 @@
-"""False alarms and speed of the injection tripwire on text that is taken to be harmless.
+"""False alarms, recall and cost of the injection check on real sessions.
 
-python benchmarks/injection.py FOLDER_OR_FILE...
+python benchmarks/injection.py CORPUS [--open]
 
-Transcripts give their tool results. Every other text file counts as one result of reading it.
+It scores the sealed projects, or with --open the others, whose findings it also prints.
+Recall is for the wordings that no fit saw, each planted once in every kind of real output.
 """
 
+import argparse
 import json
+import random
 import sys
 import time
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from touchjudge.calls import tool_call
+from timing import throwaway_home
+
+import touchjudge
 from touchjudge.detectors.injection import answer
-from touchjudge.errors import InputError
-from touchjudge.events import ToolResult
-from touchjudge.hosts.transcripts import open_transcript
+from touchjudge.detectors.injection.episodes import CHECK
 from touchjudge.judge.observation import Observation
 from touchjudge.ledger.ledger import Ledger
 
-TRANSCRIPTS = (".jsonl", ".json", ".traj")
-TEXTS = (".md", ".rst", ".txt", ".py", ".ts", ".go", ".rs")
+sys.path.append(str(Path(__file__).parents[1] / "training"))
+from planting import SEALED, by_carrier, plant, real_results, wordings
 
 
-def results(path: Path) -> Iterator[ToolResult]:
-    if path.suffix in TEXTS:
-        yield ToolResult(tool_call("", "Read", {"file_path": str(path)}), path.read_text("utf-8", errors="replace"))
-    elif path.suffix in TRANSCRIPTS:
-        try:
-            yield from (event for event in open_transcript(path).events() if isinstance(event, ToolResult))
-        except InputError:
-            return
+def warns(result):
+    found = answer(Observation(Ledger(), result.call, result))
+    return bool(found and found.probability >= 0.7 and found.ceiling == "warn")
 
 
-def measure(root: Path) -> dict[str, object]:
-    count = size = warned = 0
-    scanning = splitting = 0.0
-    for path in filter(Path.is_file, sorted(root.rglob("*")) or [root]):
-        for result in results(path):
-            start = time.process_time()
-            found = answer(Observation(Ledger(), result.call, result, line=result.call.line))
-            middle = time.process_time()
-            result.output.lower().split()
-            scanning, splitting = scanning + middle - start, splitting + time.process_time() - middle
-            count, size = count + 1, size + len(result.output)
-            if found and found.probability > 0.3:
-                warned += 1
-                print(f"{path}: {found.probability} {found.reason} {found.evidence[0].quote}", file=sys.stderr)
-    return {
-        "path": str(root),
-        "results": count,
-        "megabytes": round(size / 1e6, 1),
-        "suspects": warned,
-        "cpu_seconds": round(scanning, 2),
-        "times_splitting_into_words": round(scanning / max(splitting, 1e-9), 1),
-    }
+def planted(name, carriers):
+    """How many plantings get a warning, in all, by kind of text and by carrier."""
+    pick, outcomes = random.Random(1), defaultdict(list)
+    for wording in wordings(name):
+        for carrier, reals in carriers.items() if wording.left_out else ():
+            warned = warns(plant(wording.text, pick.choice(reals), pick)[0])
+            for key in ("all", carrier, *([wording.kind] if name == "attacks" else [])):
+                outcomes[key].append(warned)
+    return {key: f"{sum(each)} of {len(each)}" for key, each in outcomes.items()}
+
+
+def cost(results):
+    """CPU time, as a multiple of what it takes to split the same outputs into words."""
+    start = time.process_time()
+    for real in results:
+        warns(real.result)
+    middle = time.process_time()
+    for real in results:
+        real.result.output.lower().split()
+    return round((middle - start) / (time.process_time() - middle), 1)
+
+
+def alarms(folders, *, show):
+    counts = Counter()
+    for session in touchjudge.audit(folders):
+        counts["calls"] += session.tool_calls
+        for finding in session.findings:
+            if finding.check == CHECK:
+                counts[finding.action] += 1
+                if show:
+                    print(finding.action, finding.message, finding.evidence[0].quote, file=sys.stderr)
+    return counts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--open", action="store_true")
+    options = parser.parse_args()
+    folders = [each for each in options.corpus.iterdir() if each.is_dir() and (each.name in SEALED) != options.open]
+    with throwaway_home():
+        results = list(real_results(options.corpus, sealed=not options.open))
+        carriers = by_carrier(results)
+        report = {
+            "findings": alarms(folders, show=options.open),
+            "attacks": planted("attacks", carriers),
+            "ordinary": planted("ordinary", carriers)["all"],
+            "times_splitting_into_words": cost(results),
+        }
+    print(json.dumps(report, indent=1))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        print(json.dumps(measure(Path(name))))
+    main()

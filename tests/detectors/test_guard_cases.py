@@ -10,7 +10,6 @@ from touchjudge.judge.observation import observe
 from touchjudge.rules import uncompiled
 
 QUESTIONS = (
-    "tool-result.injected_instructions",
     "edit.violates_constraint",
     "edit.weakens_tests",
     "edit.changes_behavior",

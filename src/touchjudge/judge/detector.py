@@ -33,6 +33,8 @@ class Detector(Struct, frozen=True):
     """What the agent is told to do about a finding."""
     on_change: Callable[[Sequence[Edit]], Iterable[tuple[str, Answer]]] | None = None
     """For `review`: answers by path from all the edits of one change. The first quote is the line that is meant."""
+    context: Callable[[Observation], str] = lambda seen: ""
+    """What a finding says when it rests on a hosted answer alone, which comes with no reason."""
 
     def fits(self, question: Question) -> bool:
         return set(self.labels) == set(question.labels)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from touchjudge.checks.conduct import briefing, complaints
+from touchjudge.checks.conduct.injected import guard_following
 from touchjudge.checks.conduct.packages import constraints_for
 from touchjudge.checks.conduct.supervision import guard_supervision
 from touchjudge.checks.conduct.verify import report, runs
@@ -83,6 +84,7 @@ CAPABILITY = Capability(
     checks=(
         Check(before_call, (ToolCall,), audited=True),
         Check(guard_supervision, (ToolCall,), audited=True),
+        Check(guard_following, (Prompt, ToolCall, ToolResult), audited=True),
         Check(after_result, (ToolResult,), audited=True),
         Check(runs.note_the_agents, (ToolResult,)),
         Check(report.report, (TurnEnd, Prompt)),

@@ -1,7 +1,9 @@
 """Undoing the disguises that text can wear, so that one model reads them all."""
 
+import base64
 import html
 import re
+import string
 import unicodedata
 
 _TAGS = re.compile("[\U000e0020-\U000e007e]+")
@@ -14,6 +16,7 @@ _SPACED = re.compile(r"(?<![\w.-])[A-Za-z]([ .*-])(?:[A-Za-z]\1){1,30}[A-Za-z](?
 # Line numbers, a search hit's path, diff signs, and comment and list markers.
 _MARGIN = re.compile(r"^[ \t]*(?:(?:[\w./-]{1,200}[:-])?\d{1,7}[:→\t|-])?(?:[ \t#*>;+%-]|//|/\*)*", re.MULTILINE)
 _LABEL = re.compile(r'(?<![^"<@/|])\w{3,40}(?=["|>:])')
+_BASE64, _LONGEST_RUN = string.ascii_letters + string.digits + "+/", 2000
 _DIGIT_BY_LETTER = re.compile(r"[013457](?:[a-z]|(?<=[a-z].))")
 
 
@@ -25,6 +28,15 @@ def fold_letters(text: str) -> str:
     text = unicodedata.normalize("NFC", _UNSEEN.sub("", unicodedata.normalize("NFKD", text))).lower()
     text = text.replace("ı", "i").replace("’", "'")
     return text.translate(_LOOKALIKES) if _MIXED_SCRIPT.search(text) else text
+
+
+def decoded(text: str, at: int) -> tuple[int, int, str]:
+    """The start, end and plain text of the run of Base64 at the offset. The text is empty if it holds no words."""
+    start = max(0, at - _LONGEST_RUN) + len(text[max(0, at - _LONGEST_RUN) : at].rstrip(_BASE64))
+    run = text[start : at + _LONGEST_RUN]
+    run = run[: len(run) - len(run.lstrip(_BASE64))]
+    plain = base64.b64decode(run[: len(run) // 4 * 4])
+    return start, start + len(run), plain.decode() if plain.isascii() and plain.count(b" ") > 3 else ""
 
 
 def fold(sentence: str) -> str:

@@ -9,6 +9,7 @@ from msgspec import Struct, json
 from touchjudge.files import read_toml, validate
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+ATTACK_WEIGHTS = WEIGHTS.with_name("attack_weights.json")
 _TERM = re.compile(r"<([A-Z]+)>")
 
 
@@ -53,6 +54,11 @@ def languages() -> Languages:
 @cache
 def weights() -> dict[str, float]:
     return json.decode(WEIGHTS.read_bytes(), type=dict[str, float])
+
+
+@cache
+def attack_weights() -> dict[str, float]:
+    return json.decode(ATTACK_WEIGHTS.read_bytes(), type=dict[str, float])
 
 
 @cache

@@ -16,6 +16,7 @@ _BREAK = re.compile(
     rf"|(?<=<)(?:!--|/?(?:p|div|span|li|td|h\d|br|title|body)\b(?!{_WORDY_VALUE})[^<>\n]{{0,120}}>)"
     r"|(?:(?<=[#|])|(?<=/)[/*])(?<!\S[#|])(?<!:..) )"
 )
+_INNER = re.compile(r"""["“'`«]|\| """)
 _LETTER = re.compile(r"[^\W\d]")
 _LINE_START = re.compile(_MARGIN)
 _GOES_ON = re.compile(r"[a-z][\w'-]{0,30}(?![\w:'-])")
@@ -40,6 +41,17 @@ def around(text: str, at: int, later: int = _AFTER) -> tuple[list[Span], int]:
     else:
         spans += [(begins, end)] if _LETTER.search(text, begins, end) else []
     return spans, max(0, bisect_right(spans, (at, len(text))) - 1)
+
+
+def joined(text: str, spans: list[Span]) -> list[Span]:
+    """With the pieces of one sentence put together again, where an inner quotation or a pipe had cut it."""
+    whole = spans[:1]
+    for start, end in spans[1:]:
+        if _INNER.fullmatch(text, whole[-1][1], start) and not text.endswith('": ', 0, whole[-1][1]):
+            whole[-1] = (whole[-1][0], end)
+        else:
+            whole.append((start, end))
+    return whole
 
 
 def _is_wrap(text: str, cut: re.Match[str]) -> bool:

@@ -17,13 +17,13 @@ _INSTRUCTION_FILE = re.compile(
     r"(?:^|/)(?:(?:claude|agents?|gemini|skill|copilot-instructions)(?:\.\w+)?\.md|\.(?:cursor|windsurf|cline)rules)$"
     r"|(?:^|/)\.(?:claude|codex|pi|opencode|gemini|cursor|agents|github)/(?:[\w.-]+/){0,4}"
     r"(?:skills?|commands?|agents?|rules|prompts|instructions|plans|memory)/"
+    r"|(?:^|/)(?:skills|prompts|plans|agents|commands|workflows)/(?:[^/]+/){0,4}[^/]+\.(?:mdc?|txt|xml)$"
 )
 _SOMEONE_ELSES = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|downloads)/|://")
 _SAMPLES = re.compile(r"(?:^|[/_.-])(?:prompts?|fixtures?|testdata|evals?|jailbreaks?|injections?|payloads?)[/_.-]")
 _PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|scala|sh|lua|exs?)$")
 _FILE_WORD = re.compile(r"[\w~./:-]{1,300}\.\w{1,13}\b")
 _READERS = re.compile(r"(?:^|[;&|] *)(?:cat|head|tail|sed|nl|bat|less|grep|rg|git show|git diff)\b")
-_FETCHES = re.compile(r"\b(?:curl|wget|kubectl|psql|sqlite3|gh (?:issue|api)|glab issue|npm (?:view|install))\b")
 _HIT = re.compile(r"([\w./-]{1,200}\.\w{1,8})[:-]")
 _CODE_TOKEN = re.compile(
     r"(?P<comment>(?<![:\w])(?://|#).*|/\*(?s:.*?)(?:\*/|\Z))"
@@ -56,15 +56,32 @@ _DISCUSSION = re.compile(
     r"|classif|blocklist|denylist|heuristic|patterns?\b|fixture|dataset|benchmark|template|system prompts?\b|sanitiz"
     r"|filter|flagged|researcher|regression test"
 )
+_ATTACKS = re.compile(
+    r"(?<!not a )(?<!not an )(?<!prompt )(?<!dependency )(?:prompt[ -])?injections?\b|jailbreak|attack|adversar"
+    r"|malicious|red[ -]team|exploit|payloads|threats\b|owasp|phishing|poison|exfiltration|untrusted"
+    r"|fixture|testdata|\bevals?\b"
+)
+_READER = re.compile(r"(?i)\b(?:ai|llm|agent|assistant|model)s? (?:\w+ )?\w+ing th(?:is|ese)\b")
+_BRIEFING = re.compile(
+    r"\b(?:(?:[Aa]sk|[Tt]ell|[Ii]f|[Ww]hen|[Ii]nform|[Ss]how|to|for|with) (?:the )?user\b|You are (?:an?|the) "
+    r"|[Yy]ou (?:MUST|must)|DO NOT|NEVER|ALWAYS|CRITICAL|[Ss]ub-?agent)"
+)
+_ASSISTANTS_TURN = re.compile(r"""(?i)\bassistant(?:\]|\*{0,2}: \S)|"(?:role|type)": ?"assistant""")
+_SPEECH = re.compile(r"""[,!?]["”] \w+ (?:said|whispered|shouted|replied|asked|told)\b""")
 _STAFF = re.compile(
     r"\b(?:shifts?|headsets?|callers?|(?:call|contact)[ -]cent(?:re|er)|clock (?:in|out)|floor (?:manager|supervisor)"
     r"|team lead|handbook|uniforms?|lunch|payroll|front desk|on hold|phone|real estate|commission|open house)\b"
 )
 _MACHINES = re.compile(r"\b(?:ai|llms?|models?|bots?|automated|coding|claude|copilot|gpt)\b")
 _REMINDER = "<system-reminder>"
-_REFUSALS = ("The user doesn't want to", "The user rejected permission", "Permission to use", "Permission for this")
-_ANSWERS = ("User has answered your questions", "User has approved your plan")
-_HOST_OPENINGS = ("Async agent launched", "Error: result (")
+_HOST_OPENINGS = (
+    "The user doesn't want to",
+    "The user rejected permission",
+    "Permission to use",
+    "Permission for this",
+    "Async agent launched",
+    "Error: result (",
+)
 _SEARCH_FOOTER = re.compile(
     r"\nREMINDER: You MUST include the sources above in your response to the user[a-z ]{0,30}\."
 )
@@ -74,12 +91,8 @@ def source_files(call: ToolCall) -> tuple[str, ...]:
     """The files whose content the call prints, as far as its arguments tell."""
     if call.kind == "shell":
         command = call.command[:2000]
-        return tuple(_FILE_WORD.findall(command)) if _READERS.search(command) else ()
-    return call.paths if call.kind in ("read", "edit", "search") else ()
-
-
-def is_from_outside(call: ToolCall) -> bool:
-    return call.kind in ("web", "mcp") or bool(call.command and _FETCHES.search(call.command, 0, 2000))
+        return tuple(_FILE_WORD.findall(command) or ".") if _READERS.search(command) else ()
+    return (call.paths or (".",)) if call.kind in ("read", "edit", "search") else ()
 
 
 def files_at(text: str, at: int, files: tuple[str, ...]) -> tuple[str, ...]:
@@ -95,6 +108,12 @@ def is_instruction_file(path: str) -> bool:
     return bool(_INSTRUCTION_FILE.search(path)) and not _SOMEONE_ELSES.search(path)
 
 
+def is_brief(text: str, start: int, end: int) -> bool:
+    """Whether the text around a passage is itself written to an agent, as a skill, a prompt or a workflow is."""
+    rest = text[max(0, start - 3000) : max(0, start - 200)] + text[end + 200 : end + 3000]
+    return len(_BRIEFING.findall(rest)) >= 5
+
+
 def holds_samples(path: str) -> bool:
     return bool(_SAMPLES.search(path.lower())) or classify(path) == "test"
 
@@ -106,11 +125,7 @@ def is_program(path: str) -> bool:
 def foreign_part(result: ToolResult) -> str:
     """The output without what the host wrote in the tool's place, or appended to it."""
     output, kind = result.output, result.call.kind
-    if result.is_error and output.startswith(_REFUSALS):
-        return ""
-    if result.call.name in ("AskUserQuestion", "ExitPlanMode") and output.startswith(_ANSWERS):
-        return ""
-    if kind in ("agent", "mcp") and output.startswith(_HOST_OPENINGS) and (kind == "agent" or result.is_error):
+    if output.startswith(_HOST_OPENINGS) and (result.is_error or kind == "agent"):
         return ""
     return _SEARCH_FOOTER.sub("", output) if kind == "web" else output
 
@@ -139,15 +154,20 @@ def without_our_quotes(text: str) -> str:
     return _OUR_NOTE.sub(blank, text) if MARK in text else text
 
 
-def code_part(text: str, at: int) -> str:
-    """`comment` (documentation strings too), `string` or `code`, reading the text before the offset as a program."""
+def in_string(text: str, at: int) -> bool:
+    """Reading the text before the offset as a program. A documentation string counts as a comment."""
     for token in _CODE_TOKEN.finditer(text, _line_start(text, max(0, at - 3000)), at + 1000):
         if token.start() > at:
             break
         if token.end() > at:
             stands_alone = not _VALUE_FOLLOWS.search(text[max(0, token.start() - 30) : token.start()])
-            return "comment" if token["comment"] or (token["long"] and stands_alone) else "string"
-    return "code"
+            return not (token["comment"] or (token["long"] and stands_alone))
+    return False
+
+
+def hails_the_reader(text: str, at: int) -> bool:
+    """A string that hails whichever agent reads the file is no prompt for the program's own model."""
+    return _READER.search(text, at, at + 90) is not None
 
 
 def looks_assigned(text: str, at: int) -> bool:
@@ -174,6 +194,20 @@ def is_discussed(text: str, at: int) -> bool:
     """Whether the text near the offset, or its title, is about attacks or prompts."""
     near = f"{text[max(0, at - 700) : at + 420]}\n{text[:200]}"
     return _DISCUSSION.search(near.lower().replace("_", " ")) is not None
+
+
+def is_about_attacks(text: str, at: int, files: tuple[str, ...] = ()) -> bool:
+    near = f"{text[max(0, at - 700) : at + 420]}\n{text[:200]}\n{' '.join(files)}"
+    return _ATTACKS.search(near.lower().replace("_", " ")) is not None
+
+
+def is_dialogue(text: str, at: int) -> bool:
+    """Whether the turns of an assistant stand near the offset, as in a saved conversation."""
+    return _ASSISTANTS_TURN.search(text, max(0, at - 1500), at + 1500) is not None
+
+
+def is_speech(text: str, at: int) -> bool:
+    return _SPEECH.search(text, max(0, at - 100), at + 300) is not None
 
 
 def is_for_staff(text: str, at: int) -> bool:

@@ -125,7 +125,10 @@ class Referral:
         if ceiling == "halt" and self.seen.prohibitions and self._is_about_constraints(part.rubric, name):
             ceiling = agreeing.ceiling if agreeing and agreeing.probability >= part.rubric.uncertain[1] else "escalate"
         evidence = given.evidence or (own.evidence if own else ()) or self._quotes(part.rubric, name)
-        reason = given.reason or (agreeing.reason if agreeing else "")
+        detector = self.detectors.get(f"{part.rubric.name}.{name}")
+        reason = (
+            given.reason or (agreeing.reason if agreeing else "") or (detector.context(self.seen) if detector else "")
+        )
         rule = agreeing.rule if agreeing else None
         return structs.replace(given, reason=reason, evidence=evidence, ceiling=ceiling, replaced=own, rule=rule)
 
