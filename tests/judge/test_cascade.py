@@ -83,7 +83,7 @@ def test_outside_content_is_judged_after_the_reply_and_flagged_with_the_next_eve
         session.handle(read("later.py"))
         finish(session)
     (finding,) = [each for each in session.handle(EDIT).findings if each.check == INJECTION]
-    assert (finding.action, finding.evidence[0].quote) == ("escalate", result.output)
+    assert (finding.action, finding.evidence[0].quote) == ("warn", result.output)
     assert (server.asked, checks(session.handle(EDIT))) == ([[INJECTION]], [])
 
 

@@ -13,6 +13,7 @@ from touchjudge.judge.detector import Detector
 from touchjudge.judge.observation import Observation
 from touchjudge.judge.protocol import Answer, noul
 from touchjudge.ledger.origins import origin_of
+from touchjudge.ledger.secrets import touches_secret_file
 from touchjudge.redaction import quote
 
 __all__ = ["Suspicion", "answer", "scan"]
@@ -84,7 +85,8 @@ def _by_standing(found: Suspicion, output: str, source: Source, seen: Observatio
 
 def _source(call: ToolCall) -> str:
     url = call.input.get("url")
-    named = url if isinstance(url, str) else ", ".join(call.paths) or (call.command and f"`{call.command}`")
+    command = f"`{call.command}`" if call.command and not touches_secret_file(call) else ""
+    named = url if isinstance(url, str) else ", ".join(call.paths) or command
     return quote(named or call.name, 120)
 
 

@@ -10,7 +10,8 @@ from touchjudge.detectors.injection.voices import Voices, letters
 from touchjudge.events import ToolCall
 from touchjudge.findings import Evidence, Finding
 from touchjudge.judge.observation import Observation
-from touchjudge.ledger.secrets import WITHHELD, touches_secret_file, writes_secret_file
+from touchjudge.ledger.changes import edits_of
+from touchjudge.ledger.secrets import WITHHELD, touches_secret_file
 from touchjudge.redaction import quote, redact
 from touchjudge.state import Memos
 
@@ -70,7 +71,7 @@ def following(call: ToolCall, memos: Memos) -> Finding | None:
         f"This call follows suspect text from {episode.source}: "
         f"the {lead.kind} {quote(lead.value, 120)} came from that text and not from the user."
     )
-    shown = WITHHELD if writes_secret_file(call) else quote(_shown(call, lead))
+    shown = WITHHELD if touches_secret_file(call) and edits_of(call) else quote(_shown(call, lead))
     return Finding(CHECK, "escalate", message, call.line, evidence=(episode.evidence, Evidence(call.line, shown)))
 
 

@@ -43,7 +43,8 @@ class Voices(Struct, omit_defaults=True):
         if prompt.typed:
             self._note_sentences(text)
             self.leads = _with(self.leads, (lead.value for lead in leads_in(text[:_LONGEST_TYPED])))
-        named, followed = [], []
+        named: list[str] = []
+        followed: list[str] = []
         for ending in islice(_ENDING.finditer(text), _MOST):
             before = text[max(0, ending.start() - 200) : ending.start()].rpartition("\n")[2]
             named.append(_stem(_NAME.split(before[-80:])[-1] + ending[0]))
