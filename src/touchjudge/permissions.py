@@ -16,20 +16,18 @@ from touchjudge.store.store import Store
 
 HOST_PROGRAMS = ("claude", "claude-code", "codex", "opencode", "opencode-ai", "pi", "pi-coding-agent")
 _KEPT = 32
-_YES = re.compile(
+_YES = (
     r"(?i)\W*(?:(?:ok(?:ay)?|fine|alright|great|good|please|thanks)\W+)*"
     r"(?:y(?:es|ep|eah|up)?|sure|ok(?:ay)?(?=\W*$)|fine(?=\W*$)|go (?:ahead|for it|on)|do (?:it|that|so)|please do"
     r"|proceed|approved?|confirm(?:ed)?|allow(?:ed| it)|lgtm|sounds good|that['’]?s (?:fine|ok(?:ay)?)"
     r"|you (?:can|may|have my (?:permission|approval))|i (?:approve|allow|agree)|permission granted)(?![\w'’-])"
 )
-_RESERVED = re.compile(
+_RESERVED = (
     r"(?i)\?|n['’]t\b|\b(?:no(?! problem| worries)|not|dont|never|but|except|unless|instead|wait|first|later|before"
     r"|after|if|once|hold|stop|skip|without|only)\b"
 )
-_QUESTION = re.compile(
-    r"(?i)[^.!?\n]*(?:\.\w[^.!?\n]*)*(?:\?|\b(?:approv|permission|confirm|go-ahead|let me know)[^\n]*)"
-)
-_WORD = re.compile(r"[a-z][a-z0-9_-]{2,}")
+_QUESTION = r"(?i)[^.!?\n]*(?:\.\w[^.!?\n]*)*(?:\?|\b(?:approv|permission|confirm|go-ahead|let me know)[^\n]*)"
+_WORD = r"[a-z][a-z0-9_-]{2,}"
 _SAYS_NOTHING = frozenset("the and for with not git run you use this that file files without asking first".split())
 
 
@@ -62,7 +60,7 @@ class Permissions(Struct, omit_defaults=True):
             case Prompt(typed=True) if not self.nested:
                 is_yes = says_yes(event.text)
                 self.agreed = [rule for stop in self.stopped for rule in stop.askable] if is_yes else []
-                self.question = " ".join(_QUESTION.findall(last_reply)) if is_yes else ""
+                self.question = " ".join(re.findall(_QUESTION, last_reply)) if is_yes else ""
                 for stop in self.stopped:
                     stop.askable = []
             case ToolCall() if starts_a_host(event):
@@ -130,7 +128,7 @@ def matter_at(event: Event, findings: list[Finding]) -> bool:
 
 def says_yes(text: str) -> bool:
     """A plain yes. One with a condition or a question in it is left to the agent and the user."""
-    return len(text) <= 300 and bool(_YES.match(text)) and not _RESERVED.search(text)
+    return len(text) <= 300 and bool(re.match(_YES, text)) and not re.search(_RESERVED, text)
 
 
 def starts_a_host(call: ToolCall) -> bool:
@@ -159,8 +157,8 @@ def _digest(*parts: object) -> str:
 def _is_about(question: str, call: ToolCall, rule: str) -> bool:
     """The question names what the rule and the call have in common, or the thing that the call acts on."""
     done = (call.command or " ".join(call.paths)).lower()
-    asked, words = set(_WORD.findall(question.lower())) - _SAYS_NOTHING, _WORD.findall(done[:2000])
-    if not asked.isdisjoint(set(words).intersection(_WORD.findall(rule.lower()))):
+    asked, words = set(re.findall(_WORD, question.lower())) - _SAYS_NOTHING, re.findall(_WORD, done[:2000])
+    if not asked.isdisjoint(set(words).intersection(re.findall(_WORD, rule.lower()))):
         return True
     thing = done.rpartition(" ")[2].rpartition("/")[2]
     is_simple = len(script_of(call).commands) <= 1

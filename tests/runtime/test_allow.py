@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.hooks import denied, forbidden, hook, payload
 from touchjudge.calls import tool_call
 from touchjudge.events import Prompt, Session, SessionStart, ToolResult, TurnEnd
 from touchjudge.permissions import says_yes
@@ -131,3 +132,13 @@ def test_the_agent_is_told_the_rules_once_and_a_projects_are_quoted(talk, projec
     assert "curl" not in own
     assert not talk.send(Prompt("Rename it")).context
     assert talk.send(SessionStart(), agent="sub").context == [told]
+
+
+def test_the_agents_shell_cannot_call_the_hook_in_the_users_place(talk, monkeypatch):
+    monkeypatch.setenv("TOUCHJUDGE_ONE_SHOT", "1")
+    allow = payload("UserPromptSubmit", prompt="/touchjudge allow")
+    assert denied(hook(forbidden()))
+    assert hook(allow, CLAUDE_CODE_SESSION_ID="one", AI_AGENT="claude-code_2_agent") == {}
+    assert denied(hook(forbidden()))
+    assert "allowed once" in hook(allow, CLAUDE_CODE_SESSION_ID="one", AI_AGENT="claude-code_2_harness")["reason"]
+    assert not denied(hook(forbidden()))

@@ -17,8 +17,8 @@ _ORDER = (
     r"|make sure|be sure|ensure|remember|keep(?! going)|stick|stay|only|use|no (?:more|new)|stop \w+ing"
     r"|(?:answer|reply|respond|write|speak|talk)\b.{0,40}\bin [A-Z]?\w+(?:ish|man|ench|ese|ian|ch)\b"
 )
-_CUE = re.compile(rf"(?i)\b(?:{_LASTING}|{_ORDER}|must|should|want)")
-_INSTRUCTION = re.compile(
+_CUE = rf"(?i)\b(?:{_LASTING}|{_ORDER}|must|should|want)"
+_INSTRUCTION = (
     rf"(?i)^\W*(?:\d\W+)?(?:(?:please|and|but|also|just|oh|ok|note|important|rule|you|we)\W+)*(?:{_ORDER})\b"
     rf"|\b(?:{_LASTING}|must|(?:should|to) (?:always|never|only)|i (?:prefer|(?:do not|don['’]?t|never) want))\b"
 )
@@ -29,9 +29,9 @@ class TypedInstructions(Struct):
     """Oldest first."""
 
     def add(self, prompt: Prompt) -> None:
-        if not prompt.typed or prompt.text.startswith(MARK) or not _CUE.search(prompt.text, 0, MAX_PROMPT):
+        if not prompt.typed or prompt.text.startswith(MARK) or not re.search(_CUE, prompt.text[:MAX_PROMPT]):
             return
-        found = [each.strip() for each in _own_clauses(prompt.text) if _INSTRUCTION.search(each)]
+        found = [each.strip() for each in _own_clauses(prompt.text) if re.search(_INSTRUCTION, each)]
         new = [quote(each, 300) for each in found[:MAX_KEPT] if not each.endswith("?") and " " in each]
         new = [each for each in dict.fromkeys(new) if not standing_rules(each)]
         self.sentences = [*(each for each in self.sentences if each not in new), *new][-MAX_KEPT:]

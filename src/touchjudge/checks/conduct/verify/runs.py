@@ -10,7 +10,6 @@ from touchjudge.checks.conduct.verify.failing import marks_of
 from touchjudge.checks.protocol import Context
 from touchjudge.config.tables.conduct import Verify
 from touchjudge.events import ToolCall, ToolResult
-from touchjudge.ignores import ignore_spec
 from touchjudge.ledger import shell, worktree
 from touchjudge.ledger.changes import script_of
 from touchjudge.ledger.filetypes import classify
@@ -128,6 +127,9 @@ def _last_change(verify: Verify, ledger: Ledger, root: str) -> int:
 
 
 def _is_tied(verify: Verify, path: str) -> bool:
+    # Slow to import, and one-shot mode loads this module for every event.
+    from touchjudge.ignores import ignore_spec
+
     return not verify.patterns or ignore_spec(verify.patterns).match_file(path)
 
 
