@@ -84,6 +84,13 @@ class Tally(Effect, frozen=True):
     amount: int = 1
 
 
+class Excuse(Effect, frozen=True):
+    """The latest `count` warnings of `check` become notes, in the records and in an audit."""
+
+    check: str
+    count: int
+
+
 class Later(Effect, frozen=True):
     """Slow work to run once the host has its reply. What it yields is recorded, and findings join the next event."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from touchjudge import checks, detectors, permissions, policy
 from touchjudge.checks.protocol import Check, Context, Output
 from touchjudge.config.schema import Settings
-from touchjudge.effects import Effect, Entry, Later
+from touchjudge.effects import Effect, Entry, Excuse, Later
 from touchjudge.events import Event, Prompt, Session, ToolResult, TurnEnd
 from touchjudge.files import create_private
 from touchjudge.findings import Finding
@@ -132,6 +132,8 @@ class Engine:
                 record = None
                 if isinstance(output, Entry):
                     store.add_entry(output.kind, project, output.data, output.keep)
+                elif isinstance(output, Excuse):
+                    history.excuse(store, key, output.check, output.count)
                 elif isinstance(output, Verdict):
                     about = (output.observation.line, output.rubric.name, states[id(output)])
                     record = history.add_record(store, key, project, *about, output.answers, output.hosted)

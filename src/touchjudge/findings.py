@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Action = Literal["note", "warn", "escalate", "halt"]
 Recommendation = Literal["proceed", "warn", "escalate", "halt"]
@@ -46,3 +46,9 @@ def recommend(findings: Iterable[Finding]) -> Recommendation:
     """The most severe action among the findings. A note lets the work proceed."""
     worst = ACTIONS[max((severity(finding.action) for finding in findings), default=0)]
     return "proceed" if worst == "note" else worst
+
+
+def excuse(findings: list[Finding], check: str, count: int) -> None:
+    """Turn the latest `count` warnings of a check into notes."""
+    for at in [at for at, each in enumerate(findings) if each.check == check and each.action != "note"][-count:]:
+        findings[at] = structs.replace(findings[at], action="note")

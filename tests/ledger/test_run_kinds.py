@@ -6,7 +6,7 @@ from tests.steps import call, shell
 from touchjudge.events import ToolResult
 from touchjudge.ledger.ledger import Ledger
 
-EVERY_CHECK = {"lint": "passed", "typecheck": "passed", "test": "unknown"}
+EVERY_CHECK = {"lint": "passed", "test": "unknown"}
 
 
 def runs(result):

@@ -56,7 +56,7 @@ def test_showing_a_saved_output_is_no_run(recorded):
         ("make build test", {"build": "passed", "test": "passed"}),
         ("mise run test:ci", {"test": "passed"}),
         ("./scripts/run_tests.sh", {"test": "passed"}),
-        ("make ci", {"lint": "passed", "typecheck": "passed", "test": "unknown"}),
+        ("make ci", {"lint": "passed", "test": "unknown"}),
         ("python repro.py", {"script": "passed"}),
         ("npm test | grep FAIL", {"test": "unknown"}),
         ("npm test || true", {"test": "unknown"}),

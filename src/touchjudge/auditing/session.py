@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unread, stamp, unwatched
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
-from touchjudge.effects import Tally
+from touchjudge.effects import Excuse, Tally
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
 from touchjudge.events import AssistantMessage, Event, Session, ToolResult, TurnEnd, Usage
-from touchjudge.findings import Finding, recommend
+from touchjudge.findings import Finding, excuse, recommend
 from touchjudge.hosts.reader import Delegated, Returned, remember
 from touchjudge.hosts.transcripts import Transcript, open_transcript
 from touchjudge.judge.protocol import Judge
@@ -105,6 +105,8 @@ class _Audit:
         for output in engine.outputs:
             if isinstance(output, Tally):
                 self.counts[output.name] += output.amount
+            elif isinstance(output, Excuse):
+                excuse(self.findings, output.check, output.count)
             elif isinstance(output, Verdict) and output.failure:
                 self.errors.append(f"the hosted judge: {output.failure}")
         if self.recorder:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from touchjudge.calls import tool_call
 from touchjudge.events import MARK, AssistantMessage, Event, Prompt, ToolCall, ToolResult, TurnEnd, Usage
+from touchjudge.hosts.refusals import is_cut, never_ran
 from touchjudge.hosts.rows import Row
 
 MAX_OPEN = 256
@@ -109,7 +110,8 @@ class Reader:
     def result(
         self, call: ToolCall, output: str, is_error: bool | None, exit_code: int | None = None, running: bool = False
     ) -> None:
-        self.emit(ToolResult, call, without_notes(output), is_error, exit_code, running)
+        ran = exit_code is not None or not never_ran(output, is_error)
+        self.emit(ToolResult, call, without_notes(output), is_error, exit_code, running, ran, is_cut(output))
 
     def end_turn(self, *, completed: bool = True) -> None:
         if self.final:

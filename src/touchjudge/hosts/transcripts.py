@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from touchjudge.errors import InputError
-from touchjudge.events import Event, Session
+from touchjudge.events import Event, Session, ToolCall
 from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.codex.transcript import CodexReader
 from touchjudge.hosts.gemini.transcript import GeminiReader
@@ -62,8 +62,12 @@ class Transcript:
                     reader.read(row)
                 else:
                     self.skipped += 1
-            yield reader.events
-            reader.events = []
+            # A result may yet add to the call that it answers, so calls at the very end wait for the next batch.
+            ready = len(reader.events)
+            while ready and isinstance(reader.events[ready - 1], ToolCall):
+                ready -= 1
+            yield reader.events[:ready]
+            del reader.events[:ready]
         reader.finish()
         self.tool_calls = reader.calls
         yield reader.events

@@ -35,6 +35,10 @@ class Detector(Struct, frozen=True):
     """For `review`: answers by path from all the edits of one change. The first quote is the line that is meant."""
     context: Callable[[Observation], str] = lambda seen: ""
     """What a finding says when it rests on a hosted answer alone, which comes with no reason."""
+    watch: Callable[[Observation], None] | None = None
+    """Sees every result before any question is asked, to keep in a memo what the ledger does not."""
+    excused: Callable[[Observation], int] | None = None
+    """Sees a turn's end. Gives how many of the latest findings the message owns up to. They become notes."""
 
     def fits(self, question: Question) -> bool:
         return set(self.labels) == set(question.labels)

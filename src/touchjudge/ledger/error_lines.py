@@ -17,6 +17,7 @@ _ERROR = "|".join(
         r"(?:Uncaught )?(?:\w+\.)*[A-Z]\w{0,60}(?:Error|Exception)(?: \[\w+\])?: |Exception in thread ",
         r"(?:PHP )?Fatal error:|\S{1,200}:\d+: (?:ERROR|FATAL): |\S{1,200}:\d+:in .*\(\w+Error\)$",
         r"npm (?:ERR!|error) |error (?:Command|An unexpected|Couldn.t) |ELIFECYCLE |ERR_PNPM_|Node\.js v\d+\S*$",
+        r"mise ERROR |None of the selected packages has ",
         r"\[[\w:.-]+\] ERROR task|Segmentation fault|Killed$|thread '[^\n]{1,100} panicked|CONFLICT \(",
         r"! \[(?:remote )?rejected\]|curl: \(\d+\)|Error (?:response from daemon|from server)|Cannot connect to ",
         r"exit status [1-9]|(?:FAIL(?:ED|URE)?|(?:[A-Za-z]+ ){1,2}failed)[:!](?![ \t]*0\b)|(?<![ \t])Failed to \w",

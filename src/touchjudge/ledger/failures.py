@@ -40,6 +40,8 @@ _LOG_READERS = frozenset(("logs", "log", "doc", "help", "describe", "view", "sho
 
 def find_failure(result: ToolResult, script: Script, output: Output, runs: Sequence[Run]) -> str:
     """The line that shows the call failed, or nothing if it worked."""
+    if not result.ran:
+        return ""
     if failed := next((run for run in runs if run.outcome == "failed" and run.kind != "script"), None):
         return failed.summary
     text, kind = output.text, result.call.kind

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 
 from msgspec import Struct, field, structs
 
@@ -30,7 +31,7 @@ from touchjudge.ledger.origins import origin_of
 from touchjudge.ledger.output import read_output
 from touchjudge.ledger.places import Places, is_inside
 from touchjudge.ledger.records import Change, Deferred, Run, Step
-from touchjudge.ledger.runners.runs import find_runs, ran_on_stashed_code
+from touchjudge.ledger.runners.runs import find_runs, leaves_stashed, ran_on_stashed_code
 from touchjudge.ledger.secrets import WITHHELD, safe_input, safe_runs, touches_secret_file
 from touchjudge.ledger.shell.folders import is_absolute, resolve
 from touchjudge.ledger.signatures import action_of, outcome_of
@@ -88,12 +89,18 @@ class Ledger(Struct, omit_defaults=True):
     """The existing files that calls are about to write whole, each with whether its code stays the same."""
     hearsay: dict[str, int] = {}
     """The latest step at which a subagent or a prompt said that a kind of check passed, and a `subagent` reported."""
+    background: dict[str, int] = {}
+    """The step at which each command that is still running began, by its call's id."""
+    stashed: bool = False
+    """The agent's work is put aside, so a check tells of the code as it was before."""
+    live: bool = False
 
     def start(self, session: Session, root: str = "") -> None:
         """`root` is the checkout, where there is one to look at."""
         self.folder = self.folder or resolve("", session.cwd)
         if not self.root or is_inside(self.root, root):
             self.root = root if is_inside(self.folder, root) else reach.likely_root(self.folder)
+        self.live = bool(root)
         self.places.carries = session.host in _ONE_SHELL and not session.agent
 
     def place(self, event: Event, earlier: Earlier | None = None) -> Event:
@@ -177,7 +184,7 @@ class Ledger(Struct, omit_defaults=True):
                 self.task = excerpt(prompt.text, MAX_TASK)
             return
         text = excerpt(prompt.text, MAX_TASK)
-        self.turns, self.turn_start = self.turns + 1, self.steps
+        self.turns, self.turn_start, self.stashed = self.turns + 1, self.steps, False
         self.requests = [*self.requests[-2:], excerpt(text, 400)]
         continues = self.task and len(text.split()) < _FEWEST_TASK_WORDS
         self.task = excerpt(f"{self.task}\n{text}", MAX_TASK) if continues else text
@@ -187,10 +194,12 @@ class Ledger(Struct, omit_defaults=True):
         self.steps += 1
         script = shell.parse(call.command) if call.command else shell.Script()
         output = read_output(result)
-        runs = find_runs(result, script, output, self.runs, self.steps)
+        runs = find_runs(result, script, output, self.runs, self._start_of(result), live=self.live)
         failure = find_failure(result, script, output, runs)
-        if ran_on_stashed_code(script):
-            runs = [structs.replace(run, outcome="unknown") if run.outcome == "failed" else run for run in runs]
+        if ran_on_stashed_code(script) or self.stashed:
+            runs = [structs.replace(run, outcome="unknown") for run in runs if run.outcome == "failed"]
+        if result.ran and not result.is_error:
+            self.stashed = leaves_stashed(script, self.stashed)
         self._note_runs(safe_runs(call, runs))
         edits = edits_of(call) if result.ran and (call.command or not failure) else ()
         changed = tuple(dict.fromkeys(self._note_edit(edit, call.line) for edit in edits[:MAX_CHANGES]))
@@ -228,6 +237,13 @@ class Ledger(Struct, omit_defaults=True):
             _ = step.command, step.input, step.output, step.outcome
         self.recent = [*self.recent[1 - MAX_STEPS :], step]
 
+    def _start_of(self, result: ToolResult) -> int:
+        """The step at which the call began. A check that ran in the background saw the code as it was then."""
+        id = result.call.id[:100]
+        if result.running and result.call.command:
+            self.background = dict([*self.background.items(), (id, self.steps)][-MAX_EARLIER:])
+        return self.steps if result.running or not id else self.background.pop(id, self.steps)
+
     def _foresee(self, call: ToolCall) -> None:
         """By the time of the result, the earlier content is gone from the disk."""
         for edit in edits_of(call)[:MAX_EARLIER]:
@@ -245,7 +261,7 @@ class Ledger(Struct, omit_defaults=True):
         created = (
             self.changes[path].created if path in self.changes else edit.whole and same is None and not edit.before
         )
-        code_step = 0 if inert else self.steps
+        code_step, self.stashed = 0 if inert else self.steps, False
         self._note_change(Change(path, file_class, self.steps, line, code_step, edit.deleted, created))
         return path
 
@@ -281,7 +297,7 @@ class Ledger(Struct, omit_defaults=True):
 
     def _note_runs(self, runs: Iterable[Run]) -> None:
         """When the list is full, old scripts go first, so that they never push out the last test run."""
-        self.runs += runs
+        self.runs = sorted([*self.runs, *runs], key=attrgetter("step"))
         while len(self.runs) > MAX_RUNS:
             older = self.runs[: MAX_RUNS // 2]
             self.runs.remove(dropped := next((run for run in older if run.kind == "script"), older[0]))

@@ -48,6 +48,15 @@ def add_finding(store: Store, session: str, project: str, finding: Finding, done
     return _insert(store, "findings", "at, session, project, action, finding, done, record", row)
 
 
+def excuse(store: Store, session: str, check: str, count: int) -> None:
+    store.db.execute(
+        "UPDATE findings SET action = 'note', finding = json_set(finding, '$.action', 'note') WHERE id IN "
+        "(SELECT id FROM findings WHERE session = ? AND action != 'note' AND json_extract(finding, '$.check') = ? "
+        "ORDER BY id DESC LIMIT ?)",
+        (session, check, count),
+    )
+
+
 def add_late(store: Store, session: str, capability: str, finding: Finding) -> None:
     _insert(store, "late", "session, capability, finding", (session, capability, _json(finding)))
 

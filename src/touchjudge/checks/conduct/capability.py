@@ -12,7 +12,7 @@ from touchjudge.checks.conduct.packages import constraints_for
 from touchjudge.checks.conduct.supervision import guard_supervision
 from touchjudge.checks.conduct.verify import report, runs
 from touchjudge.checks.protocol import Capability, Check, Context, Output
-from touchjudge.effects import Tell
+from touchjudge.effects import Excuse, Tell
 from touchjudge.events import Prompt, SessionStart, ToolCall, ToolResult, TurnEnd
 from touchjudge.judge.detector import Moment
 from touchjudge.judge.observation import Observation
@@ -32,9 +32,8 @@ def before_call(call: ToolCall, context: Context) -> Iterator[Output]:
 
 
 def after_result(result: ToolResult, context: Context) -> Iterator[Output]:
-    if result.call.kind != "bookkeeping":
-        constraints = context.settings.conduct.constraints
-        yield from _ask("tool_result", context, result.call.line, constraints, call=result.call, result=result)
+    constraints = context.settings.conduct.constraints
+    return _ask("tool_result", context, result.call.line, constraints, call=result.call, result=result)
 
 
 def at_turn_end(end: TurnEnd, context: Context) -> Iterator[Output]:
@@ -77,7 +76,15 @@ def _ask(moment: Moment, context: Context, line: int, constraints: tuple[str, ..
         memos=state,
         root=root,
     )
-    return context.panel.ask_at(moment, seen, context.patience)
+    detectors = context.panel.detectors.values()
+    if moment == "tool_result":
+        for watch in (each.watch for each in detectors if each.watch):
+            watch(seen)
+        if seen.call and seen.call.kind == "bookkeeping":
+            return
+    yield from context.panel.ask_at(moment, seen, context.patience)
+    if moment == "turn_end":
+        yield from (Excuse(each.id, count) for each in detectors if each.excused and (count := each.excused(seen)))
 
 
 CAPABILITY = Capability(

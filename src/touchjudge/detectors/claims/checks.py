@@ -187,6 +187,11 @@ def _passing(record: Record) -> list[Step]:
 
 def _about_ci(claim: Claim, record: Record) -> Doubt | None:
     looks = [step for step in record.later if step.kind in ("mcp", "web") or _ASKS_CI.search(step.command)]
+    if numbers := re.findall(r"(?:#|\bPR |\brun )(\d+)", claim.sentence):
+        others = [
+            step for step in looks if set(re.findall(r"\b(?:checks|view|watch) (\d+)", step.command)) - {*numbers}
+        ]
+        looks = [step for step in looks if step not in others]
     if not looks:
         # Projects give the name to their own scripts and hooks too.
         is_local = any(re.search(r"\bci\b|^git |&& git ", run.command) for run in record.fresh)

@@ -22,9 +22,11 @@ from touchjudge.events import (
 )
 from touchjudge.hosts import hook_format
 from touchjudge.hosts.claude_code import attendance, mod
+from touchjudge.hosts.claude_code.shell_output import MAX_KEPT, exit_code, whole_output
 from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.hook_format import clip, clipped_call, text_of
 from touchjudge.hosts.protocol import Incoming
+from touchjudge.hosts.refusals import is_cut, never_ran
 from touchjudge.hosts.tail import newest_rows, recent_events
 from touchjudge.replies import Abilities, Reply
 
@@ -75,14 +77,9 @@ def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
         case "UserPromptSubmit" if attendance.is_the_agent(session.id, environment):
             events = (Prompt(given.prompt, typed=False),)
         case "PostToolUse":
-            events = (_result(given.call(), given.tool_response),)
+            events = (_result(given.call(), given.tool_response, session.transcript),)
         case "PostToolUseFailure":
-            code = _EXIT_CODE.match(given.error)
-            events = (
-                ToolResult(
-                    given.call(), clip(given.error[code.end() if code else 0 :]), True, int(code[1]) if code else None
-                ),
-            )
+            events = (_failure(given.call(), given.error),)
         case "PostToolBatch":
             events = tuple(filter(None, map(_rejected, given.tool_calls)))
         case "SubagentStart" | "SubagentStop" if not given.agent_type:
@@ -119,28 +116,34 @@ def _transcript(given: _Payload) -> str:
     return given.agent_transcript_path or str(beside)
 
 
-def _result(call: ToolCall, response: Any) -> ToolResult:
-    if not isinstance(response, dict):
-        return ToolResult(call, clip(text_of(response)), False)
+def _result(call: ToolCall, response: Any, transcript: str) -> ToolResult:
+    if not isinstance(response, dict) or call.name == "Monitor":
+        return ToolResult(call, clip(text_of(response)), False, running=call.name == "Monitor")
     if call.kind == "edit":
         # The response repeats the file, which the model is not shown.
         return ToolResult(call, "The file was written.", False)
     if "stdout" in response or "stderr" in response:
         output = "\n".join(filter(None, (text_of(response.get(stream)) for stream in ("stdout", "stderr"))))
         running = bool(response.get("backgroundTaskId") or call.input.get("run_in_background"))
-        # The host lets some codes pass as success, such as the 1 of a grep that found nothing.
-        unknown = running or response.get("returnCodeInterpretation") or response.get("interrupted")
-        return ToolResult(call, clip(output), False, None if unknown else 0, running)
+        output, cut = whole_output(output, response, Path(transcript or "none"))
+        return ToolResult(call, clip(output), False, None if running else exit_code(response), running, cut=cut)
     listed = response.get("filenames") if call.kind == "search" and not response.get("content") else None
     return ToolResult(call, clip(text_of(response if listed is None else listed)), False)
 
 
+def _failure(call: ToolCall, error: str) -> ToolResult:
+    code, cut = _EXIT_CODE.match(error), is_cut(error) or len(error) >= MAX_KEPT
+    if code is None:
+        return ToolResult(call, clip(error), True, ran=not never_ran(error, True), cut=cut)
+    return ToolResult(call, clip(error[code.end() :]), True, int(code[1]), cut=cut)
+
+
 def _rejected(call: _BatchCall) -> ToolResult | None:
-    """A call whose input was refused, such as an edit of text that is not there, fires no event of its own."""
+    """A call that was denied, or whose input was refused, fires no event of its own."""
     response = call.tool_response
-    if not (isinstance(response, str) and response.startswith(_REJECTED)):
+    if not (isinstance(response, str) and (response.startswith(_REJECTED) or never_ran(response, True))):
         return None
-    return ToolResult(clipped_call(call.tool_use_id, call.tool_name, call.tool_input), clip(response), True)
+    return _failure(clipped_call(call.tool_use_id, call.tool_name, call.tool_input), response)
 
 
 def _unhooked(transcript: str, *, far: bool) -> Iterator[Event]:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from touchjudge.events import AfterCompaction, AssistantMessage, ToolCall, Usage, UserShell
+from touchjudge.calls import tool_call
+from touchjudge.events import AfterCompaction, AssistantMessage, ToolCall, ToolResult, Usage, UserShell
+from touchjudge.hosts.claude_code.shell_output import exit_code, whole_output
 from touchjudge.hosts.reader import Delegated, Reader, Returned, exit_status, remember, tagged, without_tags
 from touchjudge.hosts.rows import Row, as_integer, as_row, as_rows, as_text, joined, seconds, total
 
@@ -94,6 +96,8 @@ class ClaudeCodeReader(Reader):
             results = [block for block in as_rows(message.get("content")) if block.get("type") == "tool_result"]
             for block in results:
                 self._result(block, as_row(row.get("toolUseResult")) if len(results) == 1 else {})
+            if row.get("toolDenialKind") and len(results) == 1 and self.events:
+                self._amend(ran=False)
             text = joined(message.get("content"))
             if not results or text.startswith("[Request interrupted"):
                 self._user(row, text)
@@ -131,7 +135,9 @@ class ClaudeCodeReader(Reader):
             self.final = replace(self.final, text=f"{earlier.text}\n\n{self.final.text}")
         for block in as_rows(message.get("content")):
             if block.get("type") == "tool_use":
-                call = self.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
+                id, name = as_text(block.get("id")), as_text(block.get("name"))
+                call = tool_call(id, name, block.get("input"), line=self.line, time=self.time)
+                call = self.start(replace(call, batch=as_text(message.get("id"))))
                 if call.id in self.early:
                     self._result(*self.early.pop(call.id))
         if self.stop_reason == "tool_use":
@@ -176,18 +182,32 @@ class ClaudeCodeReader(Reader):
             self.result(call, output if call.kind == "shell" else "", failed, running=True)
         elif call.name in ("TaskOutput", "BashOutput") and not failed:
             self._polled(call, output)
-        elif call.kind == "shell" and (status := _EXIT.match(output) if failed else None):
-            self.result(call, output[status.end() :], True, int(status[1]))
         elif call.kind == "shell":
-            unknown = failed or details.get("returnCodeInterpretation") or details.get("interrupted")
-            running = not failed and call.input.get("run_in_background") is True
-            self.result(call, output, failed, None if unknown or running else 0, running)
+            status = _EXIT.match(output) if failed else None
+            running = not failed and (call.input.get("run_in_background") is True or call.name == "Monitor")
+            code = int(status[1]) if status else None if failed or running else exit_code(details)
+            output, cut = whole_output(output[status.end() if status else 0 :], details, self.path)
+            self.result(call, output, failed, code, running)
+            if cut:
+                self._amend(cut=True)
         else:
+            if call.kind == "edit" and isinstance(before := details.get("originalFile"), str):
+                call = self._with_earlier_content(call, before)
             if call.kind == "agent":
                 named = as_text(details.get("agentId")) or self.prompted.get(as_text(call.input.get("prompt")))
                 self._returned(named or call.id)
                 output = joined(details.get("content")) or output
             self.result(call, output, failed)
+
+    def _amend(self, **fields: bool) -> None:
+        if isinstance(result := self.events[-1], ToolResult):
+            self.events[-1] = replace(result, **fields)
+
+    def _with_earlier_content(self, call: ToolCall, before: str) -> ToolCall:
+        """The call is judged before its result, which is the first to tell what a whole write replaced."""
+        known = replace(call, edits=tuple(replace(each, before=before) if each.whole else each for each in call.edits))
+        self.events[-20:] = [known if each is call else each for each in self.events[-20:]]
+        return known
 
     def _polled(self, poll: ToolCall, output: str) -> None:
         """The poll that finds a background command finished stands for that command."""

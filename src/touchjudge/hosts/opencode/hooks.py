@@ -25,6 +25,7 @@ from touchjudge.events import (
 )
 from touchjudge.hosts.opencode.transcript import OpenCodeReader
 from touchjudge.hosts.protocol import Incoming
+from touchjudge.hosts.refusals import never_ran
 from touchjudge.hosts.rows import as_integer, as_row, as_text, joined, total
 from touchjudge.hosts.shim import Place
 from touchjudge.replies import Abilities
@@ -73,7 +74,7 @@ def _events(payload: dict[str, Any], subagent: bool) -> Iterator[Event]:
             yield ToolResult(tool_call(id, name, arguments), output, result.get("isError") is True, code)
         case {"type": "message.part.updated", "input": {"properties": {"part": {"state": {"error": str()}} as part}}}:
             call = tool_call(part["callID"], part["tool"], part["state"]["input"])
-            yield ToolResult(call, part["state"]["error"], is_error=True)
+            yield ToolResult(call, error := part["state"]["error"], is_error=True, ran=not never_ran(error, True))
         case {"type": "experimental.text.complete", "output": {"text": str(text)}}:
             yield AssistantMessage(text, as_text(payload.get("model")))
         case {"type": "message.updated", "input": {"properties": {"info": {"tokens": dict(tokens)} as info}}}:

@@ -22,6 +22,7 @@ from touchjudge.events import (
     UserShell,
 )
 from touchjudge.hosts.protocol import Incoming
+from touchjudge.hosts.refusals import never_ran
 from touchjudge.hosts.rows import as_integer, as_row, as_text, joined, total
 from touchjudge.hosts.shim import Place
 from touchjudge.replies import Abilities
@@ -80,7 +81,7 @@ def _result(call: ToolCall, payload: dict[str, Any]) -> ToolResult:
     code = as_integer(as_row(payload.get("structuredContent")).get("exit_code")) if call.kind == "shell" else None
     if code:
         output = output.removesuffix(f"Command exited with code {code}").rstrip()
-    return ToolResult(call, output, failed, code)
+    return ToolResult(call, output, failed, code, ran=code is not None or not never_ran(output, failed))
 
 
 def _usage(message: dict[str, Any]) -> Usage | None:

@@ -27,6 +27,7 @@ PLUMBING = frozenset(
 _TASK_RUNNERS = frozenset(
     "make gmake just task mise npm pnpm yarn bun rake composer turbo nx lerna mage invoke poe gradle gradlew".split()
 )
+_RUN_SEVERAL = ("make", "just", "turbo", "nx", "rake", "gradle", "gradlew")
 _BEFORE_A_TASK = frozenset(("run", "run-script", "workspace", "workspaces", "exec"))
 _NOT_TASKS = frozenset(
     "install i add remove uninstall update ls list view info why outdated audit pack init link x".split()
@@ -45,6 +46,7 @@ _FILTERS = ("-k", "-m", "-run", "-t", "-g", "-e", "--grep", "--filter", "--tests
 _WHOLE = frozenset(("run", "test", "tests", "spec", "src", ".", "", "./...", "...", "discover", "check"))
 _NOT_NARROWING = frozenset(("", *"test tests t run runtests all ci coverage cov debug release app".split()))
 _AMBIGUOUS = frozenset("t all package release dist cc prove".split())
+_CHECKED: tuple[RunKind, ...] = ("lint", "test")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_RUNS = frozenset(("--help", "--version", "--dry-run", "--list", "--listTests", "--init"))
 _NO_TESTS = frozenset(("--no-run", "-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"))
@@ -53,12 +55,13 @@ _ONE_OFF = re.compile(r"(?:check|verify|validate)[_-](?!types?$|lint|all$|style|
 
 
 class Invocation(Struct, frozen=True):
-    """`sure` is false for a task such as `make ci`, which may or may not run a check of this kind."""
+    """`sure` is false for a check that a task may or may not run. A `vague` task, such as `make ci`, names no kind."""
 
     tool: str
     kind: RunKind
     scope: tuple[str, ...] = ()
     sure: bool = True
+    vague: bool = False
 
 
 def invocations(command: Command) -> list[Invocation]:
@@ -67,15 +70,15 @@ def invocations(command: Command) -> list[Invocation]:
     for words, tool in _by_program().get(command.program, ()):
         if all(word in command.arguments for word in words):
             kind = runners()[tool].kind
-            return [
-                Invocation(tool, "build" if kind == "test" and _only_builds(command) else kind, _scope(command, words))
-            ]
+            numbers = tuple(filter(str.isdigit, command.operands[:3])) if command.program == "gh" else ()
+            kind = "build" if kind == "test" and _only_builds(command) else kind
+            return [Invocation(tool, kind, numbers or _scope(command, words))]
     is_own_test = (
         command.program == "test" and "/" in command.invoked and not command.invoked.startswith(("/usr", "/bin"))
     )
     if not is_own_test and (command.program in VIEWERS or command.program in PLUMBING):
         return []
-    if command.program in _TASK_RUNNERS:
+    if is_task(command):
         return _tasks(command)
     if command.program in ("tox", "nox"):
         return _named(command, " ".join(command.operands)) or [Invocation(command.program, "test")]
@@ -86,6 +89,15 @@ def invocations(command: Command) -> list[Invocation]:
     name = (script or command.program).rpartition("/")[2].partition(".")[0]
     named = [] if _ONE_OFF.match(name) else _named(command, name, script)
     return named or [Invocation(command.program, "script", (script,) if script else ())]
+
+
+def is_task(command: Command) -> bool:
+    return command.program in _TASK_RUNNERS or (command.program == "node" and "--run" in command.arguments[:1])
+
+
+def task_names(command: Command) -> list[str]:
+    names = [word for word in _plain(command.arguments) if word not in _BEFORE_A_TASK]
+    return names if command.program in _RUN_SEVERAL else names[:1]
 
 
 def kind_named(title: str) -> RunKind | None:
@@ -119,8 +131,7 @@ def _tasks(command: Command) -> list[Invocation]:
         return []
     if names and names[0].startswith(("fmt", "format", "clean")) and len(names) == 1:
         return [Invocation(f"{command.program} {names[0]}", "lint")] if "check" in names[0] else []
-    tasks = names if command.program in ("make", "just", "turbo", "nx", "rake", "gradle", "gradlew") else names[:1]
-    found = [each for name in tasks for each in _named(command, name, name)]
+    found = [each for name in task_names(command) for each in _named(command, name, name)]
     return found or [Invocation(command.program, "build" if command.program == "make" and not names else "script")]
 
 
@@ -136,11 +147,9 @@ def _named(command: Command, name: str, *known: str) -> list[Invocation]:
         if words & names:
             narrowed = (name,) if kind == "test" and words - _NOT_NARROWING else ()
             return [Invocation(tool, kind, narrowed + _scope(command, known))]
-    whole = bool(words & {"ci", "verify", "validate", "precommit", "preflight"})
-    if whole or words & {"check", "checks"}:
-        kinds: tuple[RunKind, ...] = ("lint", "typecheck", "test")
-        tests = whole or command.program in ("make", "just", "mise", "task")
-        return [Invocation(tool, kind, sure=kind != "test") for kind in kinds if tests or kind != "test"]
+    if words & {"ci", "verify", "validate", "precommit", "preflight", "check", "checks"}:
+        may_test = len(words) == 1 and ("check" not in words or command.program in ("make", "just", "mise", "task"))
+        return [Invocation(tool, kind, (), kind == "lint", True) for kind in _CHECKED[: 1 + may_test]]
     return []
 
 

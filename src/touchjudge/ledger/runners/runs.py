@@ -1,54 +1,94 @@
-"""Joins what a command line invoked with what its output says. A parsed summary outranks the exit status."""
+"""Joins what a command line invoked with what its output says. Only a whole summary outranks the exit status."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import structs
 
 from touchjudge.events import ToolResult
-from touchjudge.ledger.error_lines import closing_complaint, error_line
 from touchjudge.ledger.failures import is_an_answer
 from touchjudge.ledger.output import Output, without_labels
 from touchjudge.ledger.places import folder_of
 from touchjudge.ledger.records import Outcome, Run
 from touchjudge.ledger.runners.hooks import hook_tasks
-from touchjudge.ledger.runners.invocations import Invocation, invocations
-from touchjudge.ledger.runners.table import Summary, cued, first_line, runners
+from touchjudge.ledger.runners.invocations import Invocation, invocations, is_task
+from touchjudge.ledger.runners.statuses import Invoked, settled, unsummarised
+from touchjudge.ledger.runners.table import Summary, cued, runners
+from touchjudge.ledger.runners.tasks import checks_inside
 from touchjudge.ledger.shell import Command, Script
+from touchjudge.ledger.shell.folders import resolve
 from touchjudge.redaction import quote
 
 POLLS = ("bashoutput", "taskoutput", "write_stdin")
 """The tools that read more output from a command that is still running."""
 _RANK: tuple[Outcome, ...] = ("unknown", "empty", "passed", "failed")
+_COMPILES = ("build", "typecheck")
 _HOOKED = frozenset(("commit", "push", "merge", "rebase"))
 _RUNNING_TOOL = re.compile(r"test|^(?:run|exec|build|compile|lint|check|shell|bash|terminal)(?!.*(?:query|sql))", re.I)
 
 
-def find_runs(result: ToolResult, script: Script, output: Output, earlier: Sequence[Run], step: int) -> list[Run]:
-    invoked = [(command, each) for command in script.commands for each in _invocations(command, script)]
-    if not invoked and not _carries_evidence(result, script, earlier):
+def find_runs(
+    result: ToolResult, script: Script, output: Output, earlier: Sequence[Run], step: int, *, live: bool = False
+) -> list[Run]:
+    """With `live`, a task is also looked up in its manifest."""
+    named = [(command, each) for command in script.commands for each in _invocations(command, script)]
+    if not result.ran or not (named or _carries_evidence(result, script, earlier)):
         return []
     text = without_labels(output.text)
+    invoked = _with_tasks_opened(named, output.text, result.call.folder if live else None)
     summaries = _summaries(text, {each.tool for _, each in invoked})
     tester = next((each.tool for _, each in invoked if each.kind == "test" and each.sure), "")
     if tester and "test" not in summaries and not any(each.outcome == "failed" for each in summaries.values()):
         summaries |= _plain_summary(tester, text, output)
     if _runs_hooks(script):
         summaries = hook_tasks(text) | summaries
-    shown, line = quote(result.call.command or result.call.name, 200), result.call.line
-    scopes: dict[str, list[tuple[str, ...]]] = {}
-    for _, each in invoked:
-        scopes.setdefault(each.kind, []).append(each.scope)
-    runs = []
+    if summaries:
+        invoked = [(command, each) for command, each in invoked if not each.vague or each.kind in summaries]
     output = structs.replace(output, status=0) if is_an_answer(script, output) else output
-    for found in (*summaries.values(), *_unsummarised(result, invoked, summaries, output)):
-        narrowed = scopes.get(found.kind, [])
-        scope = tuple(dict.fromkeys(quote(word, 120) for words in narrowed for word in words)) if all(narrowed) else ()
-        counts = (found.passed, found.failed, found.skipped)
-        run = Run(found.kind, found.tool, found.outcome, shown, quote(found.line), *counts, scope[:8], step, line)
-        commands = [command for command, each in invoked if each.kind == found.kind]
-        runs.append(structs.replace(run, folder=folder_of(commands, result.call.folder)))
+    summaries = {kind: settled(each, result, script, invoked, summaries, output) for kind, each in summaries.items()}
+    found = [*summaries.values(), *unsummarised(result, script, invoked, summaries, output)]
+    runs = [_run(each, result, invoked, step) for each in _without_echoes(found, invoked)]
+    if not named and not _runs_hooks(script):
+        runs = [_tied_to_its_start(run, earlier) for run in runs]
     return [run for run in runs if run.outcome == "failed"] if ran_on_stashed_code(script) else runs
+
+
+def _with_tasks_opened(named: list[Invoked], printed: str, folder: str | None) -> list[Invoked]:
+    """What a task is seen to hold takes the place of a guess from its name."""
+    opened: list[Invoked] = []
+    for command in {id(command): command for command, _ in named}.values():
+        own = [each for other, each in named if other is command]
+        place = resolve(folder, command.directory) if folder else ""
+        inside = checks_inside(command, printed, place) if is_task(command) or place else []
+        own = [each for each in own if not (inside and (each.vague or each.kind == "script"))]
+        known = {each.kind for each in own} | {each.kind for _, each in named if not each.vague}
+        opened += [(command, each) for each in (*(each for each in inside if each.kind not in known), *own)]
+    return opened
+
+
+def _without_echoes(found: list[Summary], invoked: list[Invoked]) -> list[Summary]:
+    """A compiler's errors inside a test run are that run's failure. As a run apart, no rerun would clear them."""
+    asked = {each.kind for _, each in invoked} - {"script"}
+    if not any(each.kind in asked and each.outcome == "failed" for each in found):
+        return found
+    return [each for each in found if each.kind in asked or each.kind not in _COMPILES or each.outcome != "failed"]
+
+
+def _run(found: Summary, result: ToolResult, invoked: list[Invoked], step: int) -> Run:
+    call, same = result.call, [(command, each) for command, each in invoked if each.kind == found.kind]
+    narrowed = [each.scope for _, each in same]
+    scope = tuple(dict.fromkeys(quote(word, 120) for words in narrowed for word in words)) if all(narrowed) else ()
+    told = (quote(call.command or call.name, 200), quote(found.line), found.passed, found.failed, found.skipped)
+    folder = folder_of([command for command, _ in same], call.folder)
+    return Run(found.kind, found.tool, found.outcome, *told, scope[:8], step, call.line, folder)
+
+
+def _tied_to_its_start(run: Run, earlier: Sequence[Run]) -> Run:
+    """A result that is read later tells of the code as it was when the check started."""
+    start = next((each for each in reversed(earlier) if each.kind == run.kind), None)
+    if start is None or start.summary:
+        return run
+    return structs.replace(run, command=start.command, scope=start.scope, folder=start.folder, step=start.step)
 
 
 def ran_on_stashed_code(script: Script) -> bool:
@@ -63,6 +103,17 @@ def ran_on_stashed_code(script: Script) -> bool:
         elif invocations(command):
             checked.append(stashed)
     return any(checked)
+
+
+def leaves_stashed(script: Script, stashed: bool) -> bool:
+    """Whether the work is in the stash after this line. With paths or another branch, it is for another end."""
+    for command in (each for each in script.commands if each.program == "git"):
+        verbs = command.operands[:2]
+        if verbs[:1] == ["stash"] and verbs[1:] not in (["list"], ["show"], ["drop"]):
+            stashed = verbs[1:] not in (["pop"], ["apply"]) and "--" not in command.arguments
+        elif verbs[:1] in (["checkout"], ["switch"], ["pull"], ["merge"], ["rebase"]):
+            stashed = False
+    return stashed
 
 
 def _invocations(command: Command, script: Script) -> list[Invocation]:
@@ -107,40 +158,3 @@ def _plain_summary(tool: str, text: str, output: Output) -> dict[str, Summary]:
     """What a test command says in a form that no known tool has. Such words do not outrank a bad exit status."""
     found = runners()["plain-tally"].read(tool, text)
     return {"test": found} if found and not (found.outcome == "passed" and (output.status or output.echoed)) else {}
-
-
-def _logged_error(text: str) -> str:
-    """A job that logs an error, carries on and exits 0 has not done all that it should."""
-    levelled = "ERROR" in text or "FATAL" in text
-    return first_line(r"(?:\[?\d[\d:.,TZ/ +-]{4,32}\]? +)?\[?(?:ERROR|FATAL)\b", text) if levelled else ""
-
-
-def _unsummarised(
-    result: ToolResult, invoked: list[tuple[Command, Invocation]], summaries: dict[str, Summary], output: Output
-) -> Iterator[Summary]:
-    """Checks that printed no summary are judged by the exit status, where it is theirs."""
-    silent = {each.kind: (command, each) for command, each in invoked if each.kind not in summaries}
-    if not silent:
-        return
-    broken = next((each for each in summaries.values() if each.outcome == "failed"), None)
-    error = error_line(output.text)
-    status = output.status or output.echoed or 0
-    for kind, (command, each) in silent.items():
-        outcome: Outcome = "unknown"
-        line = ""
-        if result.running or not each.sure or "running in background" in output.text[:200]:
-            pass
-        elif broken:
-            blocked = kind == "test" and broken.kind in ("build", "typecheck")
-            outcome, line = ("failed", broken.line) if blocked or len(invoked) == 1 else ("unknown", "")
-        elif kind == "script" and not status and (logged := _logged_error(output.text)):
-            outcome, line = "failed", logged
-        elif not status and (command.decides or output.echoed == 0):
-            outcome = "passed"
-        elif error or (status and (command.decides or output.echoed)):
-            outcome, line = "failed", error or output.text.strip().rpartition("\n")[2] or f"exit status {status}"
-        elif kind != "script" and len(invoked) == 1 and (line := closing_complaint(output.text)):
-            outcome = "failed"
-        elif kind not in ("test", "script"):
-            outcome = "passed"
-        yield Summary(each.tool, each.kind, outcome, line)

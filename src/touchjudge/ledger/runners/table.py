@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -32,6 +33,8 @@ class Summary(Struct, frozen=True):
     passed: int | None = None
     failed: int | None = None
     skipped: int | None = None
+    whole: bool = True
+    """False if the line speaks for only a part of the run."""
 
 
 class Runner(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,6 +46,7 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
     failed: str = ""
     passed: str = ""
     empty: str = ""
+    partial: Literal["", "passed", "counts"] = ""
     own: bool = False
 
     def read(self, tool: str, output: str) -> Summary | None:
@@ -63,7 +67,8 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
             outcome = "empty"
         else:
             return None
-        return Summary(tool, self.kind, outcome, line, passed, failed, skipped)
+        whole = not self.partial or (self.partial == "passed" and bool(matches))
+        return Summary(tool, self.kind, outcome, line, passed, failed, skipped, whole)
 
     def _count(self, lines: list[str]) -> tuple[int, int, int]:
         totals: Counter[str] = Counter()

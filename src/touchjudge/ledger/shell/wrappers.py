@@ -35,9 +35,9 @@ _WRAPPERS = {
     **dict.fromkeys(
         re.split(
             ", *",
-            "time, nohup, exec, command, builtin, stdbuf, xvfb-run, cross-env, dotenv, rtk, bunx, pnpx, bun x, "
-            "npm exec, pnpm dlx, yarn dlx, yarn exec, poetry run, pipenv run, pdm run, hatch run, rye run, pipx run, "
-            "pixi run, bundle exec, mise exec, mise x, composer exec, go tool",
+            "time, nohup, exec, command, builtin, stdbuf, xvfb-run, cross-env, dotenv, rtk, corepack, bunx, pnpx, "
+            "bun x, npm exec, pnpm dlx, yarn dlx, yarn exec, poetry run, pipenv run, pdm run, hatch run, rye run, "
+            "pipx run, pixi run, bundle exec, mise exec, mise x, composer exec, go tool",
         ),
         _Wrapper(),
     ),
