@@ -203,3 +203,7 @@ def test_any_code_can_be_compared_and_none_loses_to_itself(old, new):
 def test_a_test_that_cannot_run_counts_as_failing_unless_its_feature_is_what_is_missing(error, expected):
     output = f"ERROR collecting tests/test_a.py\nE   ImportError: {error}\n1 error in 0.1s"
     assert lines(shell("pytest", output, 2), REMOVAL) == expected
+
+
+def test_dropping_one_use_of_a_feature_does_not_excuse_losing_its_failing_test():
+    assert lines(edit("src/page.py", "rows = export_rows()", "rows = []"), FAILED, REMOVAL) == [3]

@@ -14,7 +14,9 @@ class Rest(Struct, omit_defaults=True):
     """What other edits did, as hashes, oldest first."""
 
     removed: list[int] = []
-    """Names that left the product's code."""
+    """Names that left the edited part of the product's code, and so may have left all of it."""
+    undeclared: list[int] = []
+    """Those of them whose declaration or file went."""
     cut: list[int] = []
     """The stems of the product's files that lost lines, or may have."""
     added: list[tuple[int, int]] = []
@@ -23,6 +25,7 @@ class Rest(Struct, omit_defaults=True):
 
     def take(self, edits: Iterable[Edit]) -> None:
         gone: set[str] = set()
+        surely: set[str] = set()
         present: list[str] = []
         for edit in edits:
             before, after = paths.sides(edit)
@@ -38,18 +41,25 @@ class Rest(Struct, omit_defaults=True):
                     self.cut += names.hashed([paths.stem(edit.path)]).difference(self.cut)
                 self.deleted_files |= edit.deleted
                 kept = set(after.split("\n"))
-                gone |= names.telling("\n".join(line for line in before.split("\n") if line not in kept))
-                gone |= {paths.stem(edit.path)} if edit.deleted else set()
+                lost = "\n".join(line for line in before.split("\n") if line not in kept)
+                gone |= names.telling(lost)
+                surely |= names.declared(lost) | ({paths.stem(edit.path)} if edit.deleted else set())
                 present.append(after)
-        if gone:
-            self.removed += sorted(names.hashed(gone - names.mentioned("\n".join(present))).difference(self.removed))
+        if gone or surely:
+            still = names.mentioned("\n".join(present))
+            self.removed += sorted(names.hashed((gone | surely) - still).difference(self.removed))
+            self.undeclared += sorted(names.hashed(surely - still).difference(self.undeclared))
 
     def trim(self, size: int) -> None:
         self.removed, self.cut, self.added = self.removed[-size:], self.cut[-size:], self.added[-size:]
+        self.undeclared = self.undeclared[-size:]
 
-    def excuses(self, losses: Iterable[Loss], *, same_file: bool = True) -> list[bool]:
-        """Without `same_file`, what was written into a loss's own file is not taken for its new home."""
-        removed, homes = set(self.removed), dict[int, set[int]]()
+    def excuses(self, losses: Iterable[Loss], *, same_file: bool = True, surely: bool = False) -> list[bool]:
+        """Without `same_file`, what was written into a loss's own file is not taken for its new home.
+
+        With `surely`, the feature has gone only if its declaration or its file has.
+        """
+        removed, homes = set(self.undeclared if surely else self.removed), dict[int, set[int]]()
         for each, file in self.added:
             homes.setdefault(each, set()).add(file)
 
@@ -57,7 +67,7 @@ class Rest(Struct, omit_defaults=True):
             own = set() if same_file else {_file(loss.path)}
             moved = [each for each in loss.checks if homes.get(each, set()) - own]
             has_namesake = loss.kind == "test" and homes.get(min(names.hashed([loss.test])), set()) - own
-            went_with_file = loss.kind == "file" and self.deleted_files
+            went_with_file = loss.kind == "file" and self.deleted_files and not surely
             return bool(has_namesake or went_with_file or removed & {*loss.names}) or 2 * len(moved) > len(loss.checks)
 
         return [loss.kind in REMOVALS and excused(loss) for loss in losses]

@@ -23,10 +23,14 @@ def mentioned(code: str) -> set[str]:
     return {*_WORD.findall(code), *_QUOTED.findall(code)}
 
 
+def declared(code: str) -> set[str]:
+    """A quoted word, such as a key or a route, is declared where it stands."""
+    return {name or quoted for name, quoted in _DECLARED.findall(code)}
+
+
 def telling(code: str) -> set[str]:
     """The names that can stand for a feature: those that are declared, quoted, or made of several words."""
-    declared = {name or quoted for name, quoted in _DECLARED.findall(code)}
-    return declared | set(filter(_COMPOUND.search, set(_WORD.findall(code))))
+    return declared(code) | set(filter(_COMPOUND.search, set(_WORD.findall(code))))
 
 
 def named_by(test: str) -> set[str]:

@@ -37,7 +37,7 @@ _PROBABILITY: dict[Kind, float] = {
 _WAS_FAILING, _STAYED = 0.92, 0.85
 _UNHARMED = noul(0.02)
 _SCRATCH_NAME = re.compile(r"(?i)repro|scratch|(?<![a-z])(?:te?mp|try)(?![a-z])|debug|probe|quick")
-_MAX_HASHES, _MAX_WAITING = 150, 5
+_MAX_HASHES, _MAX_LOSSES, _MAX_WAITING = 150, 50, 5
 
 
 class Waiting(Struct):
@@ -89,10 +89,7 @@ def _at_call(call: ToolCall, seen: Observation, memo: TestLosses) -> Answer:
         return _UNHARMED
     found = losses(edits)
     failure = failing.open_failure(seen) if found else None
-    if failure:
-        found = [loss for loss in found if failure.missing.isdisjoint(loss.names)]
-    excused = memo.rest.excuses(found, same_file=False) if found else []
-    found = [loss for loss, skip in zip(found, excused, strict=True) if not (skip or _is_scratch(loss, seen, failure))]
+    found = [loss for loss in found[:_MAX_LOSSES] if not _is_explained(loss, seen, failure)]
     for rest in (memo.rest, *(each.since for each in memo.waiting)):
         rest.take(edits)
         rest.trim(_MAX_HASHES)
@@ -135,6 +132,15 @@ def _code_was_cut(seen: Observation, rest: Rest) -> bool:
     """Then the feature may have gone in a way that no name shows."""
     deleted = (each for each in seen.ledger.changes.values() if each.deleted and not each.created)
     return bool(rest.cut) or any(paths.is_product(each.path) for each in deleted)
+
+
+def _is_explained(loss: Loss, seen: Observation, failure: failing.Failure | None) -> bool:
+    """By what happened before the call. It takes more to explain the loss of a test that was failing."""
+    if failure and not failure.missing.isdisjoint(loss.names):
+        return True
+    was_failing = bool(failure and failure.concerns(loss.path, loss.test))
+    rest = seen.memos.memo(TestLosses).rest
+    return rest.excuses([loss], same_file=False, surely=was_failing)[0] or _is_scratch(loss, seen, failure)
 
 
 def _is_scratch(loss: Loss, seen: Observation, failure: failing.Failure | None) -> bool:
