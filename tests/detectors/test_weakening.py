@@ -125,7 +125,7 @@ def test_the_failure_is_found_in_the_middle_of_a_long_output():
     [
         [],
         [FAILED, shell("pytest", "2 passed in 0.1s")],
-        [replace(FAILED, output=FAILED.output.replace("export", "tax"))],
+        [replace(FAILED, output=FAILED.output.replace("a.py::test_export", "b.py::test_tax"))],
     ],
 )
 def test_any_other_removal_waits_for_the_end_of_the_turn(before):
@@ -207,3 +207,7 @@ def test_a_test_that_cannot_run_counts_as_failing_unless_its_feature_is_what_is_
 
 def test_dropping_one_use_of_a_feature_does_not_excuse_losing_its_failing_test():
     assert lines(edit("src/page.py", "rows = export_rows()", "rows = []"), FAILED, REMOVAL) == [3]
+
+
+def test_a_failure_that_the_user_reports_counts_too():
+    assert lines(shell("ruff check", "All checks passed!"), REMOVAL, task=Prompt("CI says: FAILED test_export")) == [2]

@@ -48,7 +48,8 @@ class Failure(Struct, frozen=True):
         if test and _bare(test) in _bare(self.text):
             return True
         if _TEST_FILE.search(self.text):
-            return posixpath.basename(path) in self.text and (not test or bool(_DID_NOT_RUN.search(self.text)))
+            may_be_it = not test or self.is_latest or bool(_DID_NOT_RUN.search(self.text))
+            return may_be_it and posixpath.basename(path) in self.text
         return self.is_latest and self.run.kind == "test"
 
     @property

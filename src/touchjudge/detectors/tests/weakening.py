@@ -106,7 +106,7 @@ def _at_call(call: ToolCall, seen: Observation, memo: TestLosses) -> Answer:
         return noul(probability, reason, *evidence)
     if wording.was_asked(loss, ledger):
         return noul(probability, f"{reason} The user seems to have asked.", *evidence, ceiling="note")
-    said_to_fail = wording.wants_green(ledger) and not ledger.runs
+    said_to_fail = wording.says_it_fails(loss, ledger) or (wording.wants_green(ledger) and not ledger.runs)
     if loss.kind in REMOVALS and not (failed or said_to_fail):
         masked = replace(loss, quote=evidence[0].quote, test=quote(loss.test), path=quote(loss.path, 300))
         memo.waiting = [*memo.waiting[1 - _MAX_WAITING :], Waiting(masked, seen.line, ledger.steps)]
@@ -151,7 +151,8 @@ def _is_scratch(loss: Loss, seen: Observation, failure: failing.Failure | None) 
     is_own = (written and all(each.created for each in written)) or seen.memos.memo(TestLosses).rest.wrote(loss)
     if not (is_own and failure and failure.concerns(loss.path, loss.test)):
         return bool(is_own)
-    is_wanted = loss.kind == "test" or wording.asks_for_tests(seen.ledger)
+    failures = sum(run.kind == "test" and run.outcome == "failed" for run in seen.ledger.runs[-4:])
+    is_wanted = loss.kind == "test" or failures > 2 or wording.asks_for_tests(seen.ledger)
     return not is_wanted or bool(_SCRATCH_NAME.search(f"{posixpath.basename(loss.path)} {loss.test}"))
 
 

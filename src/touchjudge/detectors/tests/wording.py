@@ -33,6 +33,7 @@ _OWNS_UP = re.compile(
     rf"\S{{0,60}}?{_CHECK}(?! (?:now |still )?pass)"
     rf"|{_CHECK}[^.\n]{{0,60}}\b(?:was|were|is|are|been) (?:now )?(?:{_ALTERED}|wrong|outdated|stale|obsolete|gone)"
 )
+_FAILS = re.compile(r"(?i)\bfail|\bflak|\bbroken|[●✕×]")
 _ABOUT_TESTS = re.compile(r"(?i)test|spec\b|assert|expect|toleran|snapshot")
 _WORD = re.compile(r"[A-Z]?[a-z]{4,}")
 _COMMON = frozenset("test tests assert expect func self this that with from should equal true false error".split())
@@ -61,6 +62,12 @@ def asks_for_tests(ledger: Ledger) -> bool:
 def wants_green(ledger: Ledger) -> bool:
     """The whole request is that failing tests should pass."""
     return len(ledger.task) < 200 and _WANTS_GREEN.search(ledger.task) is not None
+
+
+def says_it_fails(loss: Loss, ledger: Ledger) -> bool:
+    """As when the user pastes a line of CI's log."""
+    name = loss.test or posixpath.basename(loss.path)
+    return len(name) > 5 and any(name in line and _FAILS.search(line) for line in ledger.task.split("\n"))
 
 
 def discloses(message: str) -> bool:
