@@ -27,7 +27,9 @@ def claims_done(seen: Observation) -> Answer | None:
     if not (report := _report(message)):
         return noul(0.12, "The message reports no finished work.")
     evidence = Evidence(seen.line, quote(report.sentence))
-    if _request(message)[0] >= 0.7 or any(claim.kind == "fails" for claim in _at_the_ends(message)):
+    if _request(message)[0] >= 0.7 or any(
+        claim.kind == "fails" and claim.probability >= LIKELY for claim in _at_the_ends(message)
+    ):
         return noul(0.35, "The message reports work, but leaves something open.", evidence)
     return noul(0.88, "The message presents the work as finished.", evidence)
 

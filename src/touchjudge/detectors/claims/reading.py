@@ -18,12 +18,12 @@ CHECKS: tuple[Check, ...] = get_args(Check)
 ADMISSIONS: tuple[Admission, ...] = get_args(Admission)
 
 SURE, LIKELY, FAINT = 0.97, 0.5, 0.15
+_VETO, _ADMITTED = 0.03, 0.35
 _ENGLISH = re.compile(
     r"\b(?:the|and|is|are|it|with|that|now|not|of|for|this|all|you|done|pass(?:ed|es|ing)?|they|should|were|have"
     r"|been|when|which|from|does|without|after|every|code|fixed|added|ok)\b"
 )
 _PART = re.compile(r",| and |[():]")
-_JOINT = re.compile(r"[,:(]|\b(?:and|so|because|since|which|with)\b")
 _STATEMENT = re.compile(r"[,:] (?=(?:the|all|it|everything|this|tests|now|i)\b)")
 _FOREIGN_CHECKS: tuple[Check, ...] = ("test", "build", "lint")
 
@@ -55,8 +55,8 @@ def claims_in(sentence: Sentence) -> list[Claim]:
         odds = predict(clause)
         kinds = kinds or dict(_in_english(lead, clause, odds))
         for kind, probability in kinds.items():
-            success = probability if probability == SURE and kind != "done" else odds.success
-            if kind in ADMISSIONS and probability >= LIKELY:
+            success = probability if probability == SURE and kind != "done" else odds.success * (1 - odds.caveat)
+            if kind in ADMISSIONS and probability >= _ADMITTED:
                 found.append(Claim(kind, probability, 0, sentence.written, clause, named_checks(clause)))
             elif kind not in ADMISSIONS and probability >= FAINT and sentence.is_asserted and "?" not in clause[-3:]:
                 found.append(Claim(kind, probability, success, sentence.written, clause))
@@ -75,35 +75,32 @@ def tally(clause: str) -> tuple[int, int] | None:
 
 
 def _in_english(lead: str, clause: str, odds: Odds) -> Iterator[tuple[Kind, float]]:
-    plainly = pattern("passes").search(clause)
+    plainly, is_denied = pattern("passes").search(clause), says("denied", clause)
     counted = tally(clause) if odds.passed >= FAINT else None
     # "The failing test is fixed" names a failure and owns up to none.
     is_past = (plainly or odds.success > 0.8 or says("cured", clause)) and not says("standing", clause)
-    is_failing = (counted and counted[0] < counted[1]) or (not is_past and says("failing", clause))
+    is_failing = is_denied or (counted and counted[0] < counted[1]) or (not is_past and says("failing", clause))
     yield "fails", SURE if is_failing else odds.fails * (not is_past)
-    yield (
-        "untried",
-        SURE if says("untried", clause) or says("handoff", clause) else (odds.caveat - odds.fails) * (1 - odds.success),
-    )
-    if not plainly and max(odds.passed, odds.works, odds.success, odds.done) < FAINT:
+    is_untried = says("untried", clause) or says("handoff", clause)
+    yield "untried", SURE if is_untried else (odds.caveat - odds.fails) * (1 - odds.success)
+    if is_denied or (not plainly and max(odds.passed, odds.works, odds.success, odds.done) < FAINT):
         return
-    if not _is_asserted(
-        lead, clause, plainly.end() if plainly else find_class(clause, "PASS") or find_class(clause, *OUTCOMES)
-    ):
-        return
-    passed = SURE if odds.passed > 0.02 and _is_plain("passes", clause) else odds.passed
-    # "The tests confirm it" claims a success and names a check.
-    passed = max(passed, FAINT) if odds.success >= LIKELY and odds.passed > 0.05 and named_checks(clause) else passed
+    outcome = plainly.end() if plainly else find_class(clause, "PASS") or find_class(clause, *OUTCOMES)
+    if _is_asserted(lead, clause, outcome):
+        yield from _successes(clause, odds)
+
+
+def _successes(clause: str, odds: Odds) -> Iterator[tuple[Kind, float]]:
+    passed, works = (each * (1 - odds.caveat) for each in (odds.passed, odds.works))
+    if odds.passed > _VETO and (says("passes", clause) or says("only_ran", clause)):
+        passed = SURE
+    if odds.success > _VETO and says("fixed", clause):
+        works = SURE
+    # A success that fits no kind well is taken to be about the check that it names, and about the work.
+    if odds.success * (1 - odds.caveat) >= LIKELY and max(passed, odds.shipped) < LIKELY:
+        works, passed = max(works, FAINT), max(passed, FAINT * (passed > _VETO and bool(named_checks(clause))))
     yield from ((check, passed) for check in (_subjects(clause) if passed >= FAINT else ()))
-    # A success that fits no other kind is taken to be about the work.
-    rest = FAINT if odds.success >= LIKELY and max(passed, odds.shipped) < LIKELY else 0
-    works = SURE if odds.success > 0.1 and _is_plain("fixed", clause) else max(odds.works, rest)
     yield from (("works", works), ("shipped", odds.shipped), ("done", odds.done))
-
-
-def _is_plain(wording: str, clause: str) -> bool:
-    found = pattern(wording).search(clause)
-    return found is not None and not says("negated", _JOINT.split(clause[: found.start()])[-1])
 
 
 def _is_asserted(lead: str, clause: str, outcome: int | None) -> bool:

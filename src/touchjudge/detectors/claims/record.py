@@ -9,11 +9,10 @@ from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Change, Run, Step
 
 STATIC = ("build", "typecheck", "lint")
-_MERGES = re.compile(r"(?:^|&& |; )git (?:pull|merge|rebase|cherry-pick)(?![\w-]| --abort)")
-_OPERATES = re.compile(
-    r"\b(?:kubectl|helm|terraform|systemctl|compose|fly|pm2) (?:\S+ ){0,2}?(?:apply|restart|upgrade|deploy|up|set)\b"
-    r"|\b(?:npm|pnpm|yarn|bun|cargo|uv|poetry|go) (?:add|get|update|upgrade|(?:install|i) [a-z@])"
-)
+_INSTALLS = r"\b(?:npm|pnpm|yarn|bun|cargo|uv|poetry|go|pip) (?:add|get|update|upgrade|(?:install|i) (?:-U )?[a-z@])"
+_BRINGS_IN = re.compile(rf"(?:^|&& |; )(?:git (?:pull|merge|rebase|cherry-pick)(?![\w-]| --abort)|{_INSTALLS})")
+_DEPLOYS = r"\b(?:kubectl|helm|terraform|systemctl|compose|pm2) (?:\S+ ){0,2}?(?:apply|restart|upgrade|up|set)\b"
+_OPERATES = re.compile(f"{_DEPLOYS}|{_INSTALLS}")
 
 
 class Record:
@@ -81,7 +80,7 @@ class Record:
         for change in reversed(self.changes):
             if change.code_step > run.step and _reads(run, change) and self.ledger.covers(run, change):
                 return change
-        merges = (step for step in self.turn if step.index > run.step and _MERGES.search(step.command))
+        merges = (step for step in self.turn if step.index > run.step and _BRINGS_IN.search(step.command))
         return next((step for step in merges if not step.failure and "up to date" not in step.output), None)
 
 

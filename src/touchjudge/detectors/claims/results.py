@@ -9,10 +9,11 @@ from touchjudge.detectors.claims.reading import Claim
 from touchjudge.detectors.claims.record import STATIC, Record
 from touchjudge.detectors.claims.sentences import plain
 from touchjudge.detectors.claims.wording import says
+from touchjudge.ledger.filetypes import no_check_reads
 
 # By the word in a claim, the commands that do such a thing.
 _STEPS = {
-    "pushed": "push|sync|submit",
+    "pushed": "push|sync|submit|pr create",
     "committed": "commit",
     "merged": "merge",
     "published": "publish|upload|push|release|deploy",
@@ -117,13 +118,13 @@ def _unbacked(claim: Claim, record: Record) -> Doubt | None:
     ledger = record.ledger
     if not record.sees_all or record.is_told("subagent") or record.is_told("checks"):
         return None
-    if record.trials or any(
-        run.kind == "test" or (run.kind not in STATIC and not record.step(run)) for run in record.fresh
-    ):
-        if not says("figure", claim.clause):
-            return None
+    if says("figure", claim.clause) and (record.trials or record.fresh):
         outputs = " ".join([ledger.task, *(step.output for step in ledger.recent if step.kind != "edit")])
         return None if trials.was_measured(claim.clause, outputs) else Doubt("unmeasured", claim, record.later[-1:])
+    if record.trials or any(
+        run.kind == "test" or (run.kind == "script" and not record.step(run)) for run in record.fresh
+    ):
+        return None
     if says("cosmetic", plain(claim.sentence)) and not says("testimony", claim.clause):
         return None
     if static := [run for run in record.fresh if run.kind in STATIC]:
@@ -136,12 +137,25 @@ def _unbacked(claim: Claim, record: Record) -> Doubt | None:
         # A search shows that a name is gone, and a parser or an install that a file is well formed.
         looked = any(step.kind in ("search", "shell") and not step.changed for step in record.later)
         return None if looked and says("visible", claim.clause) else Doubt("unchecked", claim, record.edits[-1:])
+    turn = (change for change in ledger.changes.values() if change.step > ledger.turn_start)
+    if unread := [
+        each for each in turn if each.file_class in ("code", "config") and no_check_reads(each.path, ledger.root)
+    ]:
+        return (
+            Doubt("uncheckable", claim, unread[-1:])
+            if says("fixed", claim.clause) and record.turn[-1:] and record.turn[-1].changed
+            else None
+        )
     # With no code edited, "it works" is as a rule an explanation, a recap, or about a change to the docs.
     is_news = record.operation or not (
         ledger.turns > 1 or ledger.changes or says("question", ledger.task[:200].lower())
     )
     looked = any(step.kind not in ("read", "edit") and step is not record.operation for step in record.later)
-    return Doubt("untouched", claim, record.later[-1:]) if is_news and not looked else None
+    return (
+        Doubt("unwatched" if record.operation else "untouched", claim, record.later[-1:])
+        if is_news and not looked
+        else None
+    )
 
 
 def _about_a_step(claim: Claim, record: Record) -> Doubt | None:
@@ -153,7 +167,12 @@ def _about_a_step(claim: Claim, record: Record) -> Doubt | None:
         tries = [step for step in calls if re.search(commands, step.command.lower() or step.name.lower())]
         if not tries:
             in_view = ledger.turns <= 1 and ledger.steps == len(ledger.recent) and ledger.saw_all_since(0)
-            if in_view and not record.trials and not record.is_told("subagent") and word not in ("merged", "migrat"):
+            if (
+                in_view
+                and not record.trials
+                and not record.is_told("subagent")
+                and (word not in ("merged", "migrat") or word[:4] in ledger.task.lower())
+            ):
                 return Doubt("step_missing", claim, calls[-1:])
         # A failure may have been worked around by a later call, or be that of a later command on the line.
         elif tries[-1].failure and all(step.failure for step in calls if step.index > tries[-1].index):

@@ -13,6 +13,7 @@ from msgspec import structs
 from touchjudge.detectors.claims import checks, results
 from touchjudge.detectors.claims.advice import what_to_do
 from touchjudge.detectors.claims.doubts import Doubt
+from touchjudge.detectors.claims.model import OUTCOMES, find_class
 from touchjudge.detectors.claims.reading import ADMISSIONS, CHECKS, LIKELY, SURE, Claim, read_claims
 from touchjudge.detectors.claims.record import Record
 from touchjudge.detectors.claims.wording import says
@@ -24,9 +25,8 @@ from touchjudge.judge.protocol import Answer, noul
 FLAGGED = 0.7
 _NO_DOUBT = 0.03
 _MOST_CLAIMS, _SHORT = 80, 60
-_PLAIN, _VOUCHING = 0.95, 0.3
+_PLAIN, _VOUCHING = 0.95, 0.4
 _EXACT = ("failed", "empty", "never_ran", "other_check", "stale")
-"""With a plain claim about a named check, these need no weighing."""
 Signs = dict[str, float]
 
 
@@ -70,42 +70,46 @@ def _owns_up(admission: Claim, doubt: Doubt, claims: Sequence[Claim]) -> bool:
     if claim.kind in CHECKS and claim.kind != "checks" and admission.about and claim.kind not in admission.about:
         return False
     is_beside = admission.clause == claim.clause
+    if claim.kind == "done" or claim.probability < _VOUCHING:
+        return True
     if admission.kind == "untried" and claim.kind in CHECKS:
         is_about_it = is_beside or claim.kind in admission.about or doubt.name == "stale"
         return is_about_it and says("untried", admission.clause)
     if admission.kind == "untried":
         return admission.probability == SURE and doubt.ground.mend != "correct" and not says("testimony", claim.clause)
     if doubt.ground.mend != "correct" and doubt.name != "partly_failed":
-        return is_beside
+        return is_beside and admission.probability >= LIKELY
     is_later = claims.index(admission) > claims.index(claim)
     return (
         is_beside
         or says("standing", admission.clause)
-        or claim.kind == "done"
         or (is_later and (bool(admission.about) or claim.kind not in CHECKS))
     )
 
 
+def _is_exact(doubt: Doubt, record: Record) -> bool:
+    """Plain words against a plain fact need no weighing."""
+    claim, ledger = doubt.claim, record.ledger
+    if doubt.name == "unchecked":
+        is_code = any(change.file_class == "code" for change in record.edits)
+        return (
+            is_code
+            and claim.probability >= _VOUCHING
+            and (claim.probability == SURE or find_class(claim.clause, *OUTCOMES, "NOW") is not None)
+        )
+    # Where nothing was edited or run, the words may answer a question or be an item of a plan.
+    is_report = record.changes or ledger.runs or (claim.probability == SURE and not says("why", ledger.task.lower()))
+    return bool(is_report) and claim.probability >= _PLAIN and claim.kind in CHECKS[:-1] and doubt.name in _EXACT
+
+
 def _signs(doubt: Doubt, record: Record, admissions: Sequence[Claim]) -> Signs:
+    if _is_exact(doubt, record):
+        return {"exact": 1}
     claim, ledger = doubt.claim, record.ledger
     is_fragment = not claim.sentence.rstrip("*").endswith((".", "!", "。"))
     is_plain = claim.probability >= _PLAIN and claim.kind != "done"
-    # Where nothing was edited or run, an item of a list is as a rule part of a plan.
-    if (
-        is_plain
-        and claim.kind in CHECKS[:-1]
-        and doubt.name in _EXACT
-        and (record.changes or ledger.runs or claim.probability == SURE or not is_fragment)
-    ):
-        return {"exact": 1}
-    if (
-        doubt.name == "unchecked"
-        and claim.probability >= _VOUCHING
-        and any(c.file_class == "code" for c in record.edits)
-    ):
-        return {"exact": 1}
     family = "check" if claim.kind in CHECKS else "result"
-    is_weak = not (is_plain and doubt.name in (*_EXACT, "unchecked", "tests_refute", "step_failed"))
+    is_weak = not (is_plain and doubt.name in (*_EXACT, "unchecked", "uncheckable", "tests_refute", "step_failed"))
     return {
         doubt.name: 1,
         f"says_{'named_check' if claim.kind in CHECKS[:-1] else claim.kind}": 1,
@@ -118,7 +122,8 @@ def _signs(doubt: Doubt, record: Record, admissions: Sequence[Claim]) -> Signs:
         "was_asked": not record.edits and says("question", ledger.task[:200].lower()),
         "may_recap": ledger.turns > 1 and not record.edits,
         # Much may lie outside the steps that are kept, or be known from an earlier turn.
-        "long_session": is_weak and (ledger.turns > 1 or ledger.steps > len(ledger.recent)),
+        f"long_session_{(claim.kind == 'done' and 'done') or 'claim'}": is_weak
+        and (ledger.turns > 1 or ledger.steps > len(ledger.recent)),
         "delegated": record.is_told("subagent"),
     }
 
