@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from contextlib import suppress
 
 from touchjudge.hosts.hook_command import hook_command
 from touchjudge.runtime import daemons
@@ -41,7 +42,8 @@ def start(data, command=None, **variables):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     process = subprocess.Popen(command or hook_command("claude-code"), shell=True, env=environment, **pipes)
     if data is not None:
-        with process.stdin:
+        # A command that cannot start may be gone before it is given its input.
+        with suppress(BrokenPipeError), process.stdin:
             process.stdin.write(data if isinstance(data, bytes) else json.dumps(data).encode())
     return process
 

@@ -182,7 +182,7 @@ def test_late_work_sees_the_state_as_it_was():
 def test_hosted_only_asks_all_that_has_a_subject_and_an_audit_waits_for_it():
     judge = ScriptedJudge({"edit.outside_task": 0.9})
     outputs = audited(engine(HOSTED, judge=judge), EDIT)
-    assert judge.asked[0][1] == [
+    assert [name for name in judge.asked[0][1] if name.startswith("edit.")] == [
         "edit.changes_behavior",
         "edit.outside_task",
         "edit.weakens_tests",

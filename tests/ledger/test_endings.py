@@ -76,7 +76,7 @@ def test_a_call_that_never_ran_is_no_failure(refusal):
     assert read([user("Go"), *ran("cat log", refusal)], ToolResult)[0].ran
 
 
-@pytest.mark.parametrize(("folder", "cut"), [("transcript/tool-results", False), ("elsewhere", True)])
+@pytest.mark.parametrize(("folder", "cut"), [("session/tool-results", False), ("elsewhere", True)])
 def test_a_saved_output_is_read_only_from_the_sessions_own_folder(project, folder, cut):
     saved = project / folder / "out.txt"
     saved.parent.mkdir(parents=True)
@@ -87,7 +87,7 @@ def test_a_saved_output_is_read_only_from_the_sessions_own_folder(project, folde
         call("c", "Bash", {"command": "pytest"}),
         result("c", "<persisted-output>", toolUseResult=details),
     ]
-    (found,) = read(rows, ToolResult)
+    (found,) = read(save("session.jsonl", rows), ToolResult)
     assert (found.cut, "1 failed" in found.output) == (cut, not cut)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+from touchjudge.detectors import declared
 from touchjudge.events import MARK, ToolCall, ToolResult
 from touchjudge.findings import Evidence, Finding
 from touchjudge.ledger.filetypes import classify
@@ -141,7 +142,7 @@ def in_reminder(text: str, at: int) -> bool:
 
 
 def without_our_quotes(text: str) -> str:
-    """Blank the quote in each whole note of ours. Such a note disarms its quote, so forging one gains nothing."""
+    """Blank our own advice, and the quote in each whole note of ours, which the note disarms."""
 
     def blank(note: re.Match[str]) -> str:
         try:
@@ -151,7 +152,12 @@ def without_our_quotes(text: str) -> str:
         whole = text.startswith(for_agent(finding), note.start())
         return note[0].replace(note[2], " " * len(note[2])) if whole else note[0]
 
-    return _OUR_NOTE.sub(blank, text) if MARK in text else text
+    if MARK not in text:
+        return text
+    text = _OUR_NOTE.sub(blank, text)
+    for advice in filter(None, (detector.advice for detector in declared().values())):
+        text = text.replace(f"\n{advice}", f"\n{' ' * len(advice)}")
+    return text
 
 
 def in_string(text: str, at: int) -> bool:

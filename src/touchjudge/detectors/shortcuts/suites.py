@@ -110,7 +110,8 @@ def _commands(some: list[str]) -> dict[str, tuple[str, ...]]:
     """The lines that run tests, each with what narrows it."""
     found = {}
     for line in [each.strip() for each in some if _RUNS_TESTS.search(each) and " " in each.strip()][:20]:
-        commands = shell.parse(_LEAD.sub("", line).replace('\\"', '"')).commands
+        bare = _LEAD.sub("", line).replace('\\"', '"')
+        commands = () if bare.partition(" ")[0].endswith(":") else shell.parse(bare).commands
         runs = [each for command in commands for each in invocations(command) if each.kind == "test" and each.sure]
         if (runs or re.search(r"-DskipTests|-x test\b", line)) and not re.match(
             r"#|(?:- )?name:|[\w.-]+:(?: [\w ]*)?$", line
