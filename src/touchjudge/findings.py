@@ -1,7 +1,7 @@
 """What a check flags, and the evidence for it."""
 
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from msgspec import Struct, structs
 
@@ -38,6 +38,9 @@ class Finding(Struct, frozen=True):
     rule: Cited | None = None
 
 
+_Found = TypeVar("_Found", bound=Finding)
+
+
 def severity(action: Action) -> int:
     return ACTIONS.index(action)
 
@@ -48,7 +51,7 @@ def recommend(findings: Iterable[Finding]) -> Recommendation:
     return "proceed" if worst == "note" else worst
 
 
-def excuse(findings: list[Finding], check: str, count: int) -> None:
+def excuse(findings: list[_Found], check: str, count: int) -> None:
     """Turn the latest `count` warnings of a check into notes."""
     for at in [at for at, each in enumerate(findings) if each.check == check and each.action != "note"][-count:]:
         findings[at] = structs.replace(findings[at], action="note")

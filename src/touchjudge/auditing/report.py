@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from touchjudge.events import Usage
-from touchjudge.findings import Finding, Recommendation
+from touchjudge.findings import Recommendation
+from touchjudge.ledger.story import Explained
 
 
 class SessionReport(Struct, frozen=True):
@@ -16,7 +17,7 @@ class SessionReport(Struct, frozen=True):
     path: str
     host: str
     tool_calls: int
-    findings: tuple[Finding, ...]
+    findings: tuple[Explained, ...]
     """About conduct, in the order of their lines. Notes are included."""
     recommendation: Recommendation = "proceed"
     session: str = ""
@@ -39,6 +40,10 @@ class SessionReport(Struct, frozen=True):
     skipped_lines: int = 0
     errors: tuple[str, ...] = ()
     """Checks that could not run. A session with errors is not known to be clean."""
+    project_name: str = ""
+    """The same for all worktrees and checkouts of one repository."""
+    request: str = ""
+    """The user's first."""
 
     def __getitem__(self, key: str) -> Any:
         if key not in self.__struct_fields__:
@@ -49,7 +54,7 @@ class SessionReport(Struct, frozen=True):
         return self.__struct_fields__
 
 
-def flagged(report: SessionReport) -> list[Finding]:
+def flagged(report: SessionReport) -> list[Explained]:
     """The findings above a note."""
     return [finding for finding in report.findings if finding.action != "note"]
 

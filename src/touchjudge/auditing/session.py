@@ -1,24 +1,27 @@
 """Auditing one transcript. Local and remote workers all run `run_job`."""
 
 import os
+import zlib
 from collections import Counter
 from itertools import islice
 
 from msgspec.structs import replace
 
 from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unread, stamp, unwatched
+from touchjudge.auditing.projects import project_name
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
 from touchjudge.effects import Excuse, Tally
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
-from touchjudge.events import AssistantMessage, Event, Session, ToolResult, TurnEnd, Usage
-from touchjudge.findings import Finding, excuse, recommend
+from touchjudge.events import AssistantMessage, Event, Session, ToolCall, ToolResult, TurnEnd, Usage
+from touchjudge.findings import excuse, recommend
 from touchjudge.hosts.reader import Delegated, Returned, remember
 from touchjudge.hosts.transcripts import Transcript, open_transcript
 from touchjudge.judge.protocol import Judge
 from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.story import Explained, explain, request_of
 from touchjudge.redaction import quote
 from touchjudge.session import hand_over, inherit
 from touchjudge.state import SessionState
@@ -54,7 +57,12 @@ class _Audit:
         self.recorder = Recorder(transcript, job.settings) if job.record else None
         self.subagents: dict[str, Engine] = {}
         self.consulted: dict[str, Stamp] = {}
-        self.findings: list[Finding] = []
+        self.findings: list[Explained] = []
+        self.ids: set[str] = set()
+        # Runs of one benchmark task share their id, or take it from the file's name. Their calls tell them apart.
+        self.unique = transcript.has_id and transcript.session.host not in ("swe-agent", "mini-swe-agent")
+        self.trail = 0
+        self.request = ""
         self.counts: Counter[str] = Counter()
         self.models: Counter[str] = Counter()
         self.turn_ends: list[int] = []
@@ -101,7 +109,13 @@ class _Audit:
         return self.subagents[agent]
 
     def _judge(self, engine: Engine, event: Event) -> None:
-        self.findings += engine.handle(event).findings
+        for finding in engine.handle(event).findings:
+            self.findings.append(explain(finding, event, engine.context.ledger, self._name(engine), self.ids))
+            self.ids.add(self.findings[-1].id)
+        if not self.unique and isinstance(event, ToolCall):
+            self.trail = zlib.crc32(repr(event.input).encode(), self.trail)
+        if not self.request:
+            self.request = request_of(self.engine.context.ledger)
         for output in engine.outputs:
             if isinstance(output, Tally):
                 self.counts[output.name] += output.amount
@@ -111,6 +125,9 @@ class _Audit:
                 self.errors.append(f"the hosted judge: {output.failure}")
         if self.recorder:
             self.recorder.add(event, engine.outputs)
+
+    def _name(self, engine: Engine) -> str:
+        return engine.context.session.key if self.unique else f"{self.request}/{self.trail}"
 
     def _from_own_file(self, returned: Returned) -> SessionState | None:
         """Evidence from a subagent's own file points at the line where the parent heard back."""
@@ -162,4 +179,6 @@ class _Audit:
             counts=dict(sorted(self.counts.items())),
             skipped_lines=self.transcript.skipped,
             errors=tuple(map(quote, islice(dict.fromkeys(self.errors), _MAX_ERRORS))),
+            project_name=quote(project_name(session.cwd), 100),
+            request=self.request,
         )

@@ -41,6 +41,7 @@ class Transcript:
         self._path, self._kind, self._opening, self._messages = path, kind, opening, messages
         reader = self._reader()
         self.session = Session(kind.host, reader.id or path.stem, reader.agent, reader.cwd, str(path))
+        self.has_id = bool(reader.id)
         self.skipped = self.tool_calls = 0
         self._file: BinaryIO | None = None
 
