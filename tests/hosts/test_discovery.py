@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 import touchjudge
 from tests.transcripts import EXAMPLES, RECORDED, claims_a_pass, save
@@ -52,7 +53,10 @@ def test_a_stored_opencode_session_reads_like_its_export_and_stays_unchanged(hom
     before = path.read_bytes()
     (stored,) = touchjudge.audit()
     assert stored.path == f"{path}#s"
-    assert stored.findings == touchjudge.audit(exported)[0].findings != ()
+    ours, theirs = (
+        [replace(each, id="") for each in report.findings] for report in (stored, *touchjudge.audit(exported))
+    )
+    assert ours == theirs != []
     assert touchjudge.audit(stored.path) == [stored]
     assert path.read_bytes() == before
 

@@ -22,7 +22,7 @@ def test_the_examples_by_keyboard(cli, home, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".beside > div")).to_have_count(2)
     claim, evidence = page.locator(".beside > div").all()
-    expect(claim).to_contain_text("pass")
+    expect(claim).to_contain_text("I fixed")
     expect(evidence).to_contain_text("fail", ignore_case=True)
     assert claim.bounding_box()["y"] == evidence.bounding_box()["y"]
 

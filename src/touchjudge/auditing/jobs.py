@@ -35,7 +35,7 @@ class Job(Struct, frozen=True):
 class Audited(Struct, frozen=True):
     report: SessionReport
     consulted: dict[str, Stamp] = {}
-    """The subagents' files that were looked for, as they were just before."""
+    """The subagents' files and the instruction files that were looked for, as they were then."""
     request_count: int = 0
     cost_usd: float = 0
     requests: list[dict[str, Any]] = []

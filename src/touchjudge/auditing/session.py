@@ -11,6 +11,7 @@ from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unre
 from touchjudge.auditing.projects import project_name
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
+from touchjudge.checks.conduct.rulebook import InstructionsRead
 from touchjudge.effects import Excuse, Tally
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
@@ -82,7 +83,8 @@ class _Audit:
         finally:
             if self.recorder:
                 self.recorder.close()
-        return Audited(self._report(), self.consulted)
+        read = self.engine.context.state.memo(InstructionsRead).paths
+        return Audited(self._report(), self.consulted | {path: stamp(path) for path in read})
 
     def _engine(self, session: Session) -> Engine:
         engine = Engine(session, self.job.settings, auditing=True, environment=os.environ, judge=self.judge)

@@ -26,7 +26,7 @@ class ProjectSettings:
                 self._known[cwd, named] = self._load(Path(cwd))
             else:
                 nearest = self.here if named else self._load(Path(Path.cwd().anchor))
-                self._known[cwd, named] = replace(nearest, root=cwd, project=cwd)
+                self._known[cwd, named] = replace(nearest, root=cwd, project=cwd, on_disk=nearest.root if named else "")
         return self._known[cwd, named]
 
     def problems(self) -> list[str]:

@@ -37,6 +37,8 @@ class Context(Struct):
     """The events come from a transcript. There is nothing to look at, and nothing is done."""
     patience: float = math.inf
     """How many seconds this check may wait for a hosted judge: 0 if nothing would come of it."""
+    scratch: dict[str, Any] = {}
+    """What a check has worked out and need not work out again. It lasts as long as the engine, and is never stored."""
 
     @property
     def ledger(self) -> "Ledger":

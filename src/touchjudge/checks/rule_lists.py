@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 
 from touchjudge.config.schema import Settings
+from touchjudge.config.tables.rules import wording_of
 from touchjudge.redaction import quote
 
 MAX_CHARS = 5000
@@ -11,7 +12,8 @@ MAX_CHARS = 5000
 
 def configured(settings: Settings) -> tuple[list[str], list[str]]:
     """The user's own rules, and those from the project's settings files."""
-    own = [quote(rule, 400) for rule in settings.conduct.constraints if rule.strip() and rule not in settings.origins]
+    every = (*settings.conduct.constraints, *map(wording_of, settings.conduct.rules))
+    own = [quote(rule, 400) for rule in dict.fromkeys(every) if rule.strip() and rule not in settings.origins]
     inherited = [f"{as_data(rule)} ({quote(file)})" for rule, file in settings.origins.items()]
     return within(own, MAX_CHARS), within(inherited, MAX_CHARS // 2)
 

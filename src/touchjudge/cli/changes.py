@@ -34,6 +34,8 @@ def refresh_skills() -> None:
     for host in HOSTS:
         try:
             if installer(host).is_installed(os.environ):
+                folder = installer(host).skills_folder(os.environ)
+                plan.apply(plan.outstanding(skills.plan_rules_skill(folder, skills.rules_wanted(os.environ))))
                 changes = plan.outstanding(installer(host).for_memory(os.environ, wanted))
                 plan.apply(changes)
                 if changes:

@@ -17,6 +17,7 @@ from touchjudge.files import read_toml
 from touchjudge.hosts import plan, skills
 from touchjudge.hosts.protocol import installer
 from touchjudge.runtime.status import modes
+from touchjudge.text import plural
 
 app = new_app()
 
@@ -50,6 +51,8 @@ def install(
         read_toml(user_file())  # If it does not parse, stop before anything is changed.
     memory_mode: Mode | None = ("log" if preset is Preset.watch else "enforce") if preset else None
     changes += plan.outstanding(target.for_memory(os.environ, skills.wanted(os.environ, memory_mode)))
+    for_rules = skills.rules_wanted(os.environ, memory_mode)
+    changes += plan.outstanding(skills.plan_rules_skill(target.skills_folder(os.environ), for_rules))
     backups = [] if dry_run else plan.apply(changes)
     if preset and not dry_run:
         edit.save(_values(preset))
@@ -68,7 +71,22 @@ def install(
         say(f"Installed touchjudge in {host}." if changes else f"touchjudge is already installed in {host}.")
         report(changes, backups)
         report_kept(target.skills_folder(os.environ))
+        if changes and settings.conduct.mode in ("advise", "enforce"):
+            _tell_of_rules(settings)
         say(f"\n{_what_is_on(settings)}\n\n{target.AFTERWARDS}".rstrip())
+
+
+def _tell_of_rules(settings: Settings) -> None:
+    from touchjudge.cli.adding_rules import offer_starters
+    from touchjudge.rules.listing import every_rule
+
+    if every := every_rule(settings, os.environ, []):
+        guarded = sum(bool(each.bindings) for each in every)
+        say(f"\nHere {guarded} of {plural(len(every), 'rule')} can be guarded. `touchjudge rules` lists them.")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        offer_starters(yes=False)
+    else:
+        say("`touchjudge rules starter` offers rules on destructive git commands, secrets and bypassed hooks.")
 
 
 def _offer() -> Preset | None:

@@ -22,6 +22,7 @@ COMMANDS = {
     "doctor": "Check the installation and show the settings.",
     "status": "Show the modes and the latest session.",
     "mode": "Set a capability to off, log, advise or enforce.",
+    "rules": "List the rules that are guarded, try one, or add more.",
     "verify": "Choose the checks that run at the end of a turn.",
     "log": "List recent findings.",
     "why": "Explain one finding.",

@@ -29,7 +29,7 @@ def mode(
     place = load(Path.cwd(), os.environ).project if project else None
     save({f"{capability}.mode": mode}, place)
     say(f"{capability} is now {mode}{f' in {place}' if place else ''}. Saved in {user_file()}.")
-    if capability == "memory":
+    if capability in ("memory", "conduct"):
         refresh_skills()
     settings = load(Path.cwd(), os.environ)
     if (effective := getattr(settings, capability).mode) != mode:

@@ -13,7 +13,13 @@ app = new_app()
 def uninstall(host: Host, dry_run: DryRun = False, json: JsonFlag = False) -> None:
     """Take touchjudge out of a host. Your settings, records and vault stay."""
     folder = installer(host).skills_folder(os.environ)
-    changes = plan.outstanding([*skills.plan_skills(folder, False), *installer(host).uninstall(os.environ)])
+    changes = plan.outstanding(
+        [
+            *skills.plan_skills(folder, False),
+            *skills.plan_rules_skill(folder, False),
+            *installer(host).uninstall(os.environ),
+        ]
+    )
     backups = [] if dry_run else plan.apply(changes)
     if json:
         print_json(as_json(host, changes, backups, dry_run))

@@ -6,12 +6,13 @@ from typing import Any
 from touchjudge.config import fields
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables import MODES
+from touchjudge.config.tables.rules import Rule, read_rule, wording_of
 from touchjudge.errors import InputError
 from touchjudge.files import read_json, read_toml
 from touchjudge.redaction import quote
 
 MAX_FILE_BYTES = 256 * 1024
-_ADDED_UP = ("conduct.constraints", "conduct.skip", "locked")
+_ADDED_UP = ("conduct.constraints", "conduct.rules", "conduct.skip", "locked")
 
 
 class Layers:
@@ -45,7 +46,7 @@ class Layers:
 
     def allowed_in_project(self, name: str, given: Any, source: str) -> Any:
         """A project's file may only add constraints, skip rubrics or lower a mode."""
-        if name.partition(".")[2] == "mode" or name in ("conduct.constraints", "conduct.skip"):
+        if name.partition(".")[2] == "mode" or name in ("conduct.constraints", "conduct.rules", "conduct.skip"):
             return self._checked(name, given, source)
         return self._refuse(name, source, "a project's file can only add constraints, skip rubrics or lower a mode")
 
@@ -57,13 +58,15 @@ class Layers:
             return
         if key == "mode" and MODES.index(value) > MODES.index(current):
             self.notices.append(f"{source} asks for {table} in {value}, but only you can raise a mode from {current}.")
-        elif key != "constraints" and table in self.values.get("locked", ()):
+        elif key not in ("constraints", "rules") and table in self.values.get("locked", ()):
             self.notices.append(f"{source} tried to weaken {table}, which you have locked.")
         else:
             if key == "mode":
                 self.notices.append(f"{source} lowers {table} from {current} to {value}.")
             elif key == "skip":
                 self.notices.append(f"{source} skips {quote(', '.join(value))}.")
+            elif key == "rules":
+                self.origins |= {wording_of(each): source for each in value if each not in (current or ())}
             else:
                 self.origins |= {each: source for each in value if each not in (current or ())}
             self._set(name, value, source)
@@ -87,10 +90,21 @@ class Layers:
         )
 
     def _checked(self, name: str, given: Any, source: str) -> Any:
+        if name == "conduct.rules" and isinstance(given, list | dict):
+            return self._rules(given if isinstance(given, list) else [given], source)
         try:
             return fields.convert(name, given)
         except ValueError as error:
             return self._refuse(name, source, str(error))
+
+    def _rules(self, tables: list[Any], source: str) -> tuple[Rule, ...]:
+        rules = []
+        for number, table in enumerate(tables, 1):
+            try:
+                rules.append(read_rule(table))
+            except ValueError as error:
+                self._refuse(f"conduct.rules, number {number}", source, str(error).replace("`$.", "`"))
+        return tuple(rules)
 
     def _refuse(self, name: str, source: str, why: str) -> None:
         self.problems.append(f"{source}: `{quote(name, 80)}` is ignored: {quote(why)}")

@@ -11,10 +11,11 @@ from touchjudge import paths
 from touchjudge.config import aliases, fields
 from touchjudge.config.layers import Layers
 from touchjudge.config.tables import MODES
+from touchjudge.config.tables.rules import read_rule, wording_of
 from touchjudge.redaction import quote
 
 PROJECT_FILE = ".touchjudge.toml"
-CONSTRAINTS, SKIP = "conduct.constraints", "conduct.skip"
+CONSTRAINTS, RULES, SKIP = "conduct.constraints", "conduct.rules", "conduct.skip"
 Values = dict[str, Any]
 
 
@@ -63,10 +64,13 @@ def _stricter(held: Values, now: Values) -> Values:
     modes = {name: max(held[name], now[name], key=MODES.index) for name in held if name in now and ".mode" in name}
     constraints = tuple(dict.fromkeys((*held.get(CONSTRAINTS, ()), *now.get(CONSTRAINTS, ()))))
     skip = tuple(each for each in now.get(SKIP, ()) if each in held.get(SKIP, ()))
-    return {name: value for name, value in (modes | {CONSTRAINTS: constraints, SKIP: skip}).items() if value}
+    rules = tuple(dict.fromkeys(map(read_rule, (*held.get(RULES, ()), *now.get(RULES, ())))))
+    stricter = modes | {CONSTRAINTS: constraints, RULES: rules, SKIP: skip}
+    return {name: value for name, value in stricter.items() if value}
 
 
 def _loosenings(kept: Values, now: Values) -> Iterator[str]:
     yield from (f'drops "{quote(each)}"' for each in kept.get(CONSTRAINTS, ()) if each not in now.get(CONSTRAINTS, ()))
+    yield from (f'drops "{quote(wording_of(each))}"' for each in kept.get(RULES, ()) if each not in now.get(RULES, ()))
     yield from (f"skips {quote(each)}" for each in now.get(SKIP, ()) if each not in kept.get(SKIP, ()))
     yield from (f"sets {name} to {now[name]}" for name in now if ".mode" in name and now[name] != kept.get(name))

@@ -25,6 +25,8 @@ class Settings(Struct, frozen=True):
     """The checkout that the session runs in."""
     project: str = ""
     """The project's identity, which its worktrees share."""
+    on_disk: str | None = None
+    """In an audit of a session from elsewhere, the checkout whose instruction files stand in. Empty for none."""
     sources: dict[str, str] = {}
     """The file or variable behind each `table.key` that is not at its default."""
     origins: dict[str, str] = {}

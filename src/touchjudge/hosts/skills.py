@@ -1,7 +1,7 @@
 """The skills that ship in the package, as changes to a host's skills folder."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from touchjudge.config.load import load
@@ -12,6 +12,7 @@ from touchjudge.hosts.plan import FileChange
 SOURCE = Path(__file__).parent.parent / "skills"
 # Lists the files that we put in a skill's folder. A folder without it is somebody else's.
 RECEIPT = ".touchjudge"
+RULES = "touchjudge-rules"
 
 
 def shipped() -> dict[str, dict[str, str]]:
@@ -27,18 +28,32 @@ def shipped() -> dict[str, dict[str, str]]:
 
 
 def wanted(environment: Mapping[str, str], mode: Mode | None = None) -> bool:
-    """Every skill is about the vault, and is listed in every request. `mode` is one that is about to be saved."""
+    """A memory skill needs a vault, and is listed in every request. `mode` is one that is about to be saved."""
     memories = (load(folder, environment).memory for folder in (Path(Path.cwd().anchor), Path.cwd()))
     return any(memory.vault and (mode or memory.mode) not in ("off", "log") for memory in memories)
 
 
 def plan_skills(folder: Path, install: bool) -> list[FileChange]:
+    """The memory skills."""
+    return _plan(folder, install, lambda name: name != RULES)
+
+
+def plan_rules_skill(folder: Path, install: bool) -> list[FileChange]:
+    return _plan(folder, install, lambda name: name == RULES)
+
+
+def rules_wanted(environment: Mapping[str, str], mode: Mode | None = None) -> bool:
+    """OpenCode lists even a skill that only the user starts, and `watch` must add nothing to a request."""
+    return (mode or load(Path(Path.cwd().anchor), environment).conduct.mode) in ("advise", "enforce")
+
+
+def _plan(folder: Path, install: bool, is_meant: Callable[[str], bool]) -> list[FileChange]:
     """A skill of the same name that is not ours is left as it is, and so is one of ours that the user has edited."""
     kept, plan = edited_skills(folder), dict[Path, FileChange]()
     for skill, files in _receipts(folder).items():
-        if skill.name not in kept:
+        if skill.name not in kept and is_meant(skill.name):
             plan |= {skill / name: FileChange(skill / name, None, within=folder.parent) for name in (*files, RECEIPT)}
-    for name, texts in shipped().items() if install else ():
+    for name, texts in [each for each in shipped().items() if is_meant(each[0])] if install else ():
         if folder / name / RECEIPT in plan or not any((folder / name / each).exists() for each in texts):
             receipt = "".join(f"{_digest(text.encode())}  {relative}\n" for relative, text in texts.items())
             for relative, text in {RECEIPT: receipt, **texts}.items():

@@ -12,6 +12,7 @@ from touchjudge.ledger.ledger import Ledger
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.secrets import WITHHELD, safe_input, touches_secret_file
 from touchjudge.redaction import excerpt, excerpt_all, is_secret_file, redact
+from touchjudge.rules.bindings import Binding
 from touchjudge.state import Memos, SessionState
 
 MAX_TEXT = 4000
@@ -37,6 +38,8 @@ class Observation(Struct, frozen=True):
     """Where a detector keeps what it needs at a later event of the session."""
     root: str = ""
     """The checkout, if it is there to be looked at: in a live session, and never in an audit."""
+    rules: Sequence[Binding] = ()
+    """The typed rules, and those from instruction files. No hosted judge is shown them."""
 
     @property
     def earlier(self) -> Sequence[Step]:

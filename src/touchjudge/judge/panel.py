@@ -75,6 +75,12 @@ class Panel:
             self._due[moment] = [each for each in due if each.names]
         return self._put(seen, self._due[moment], patience)
 
+    def ask_embedded(self, id: str, seen: Observation) -> Iterator[Verdict]:
+        """One question, of the embedded judge alone."""
+        rubric, name = id.split(".")
+        if rubric in self.rubrics and (own := self._own(seen, self._asked(self.rubrics[rubric], [name]))):
+            yield Verdict(self.rubrics[rubric], seen, own)
+
     def moments(self, rubric: Rubric, name: str) -> tuple[str, ...]:
         """A question with no detector goes with its neighbour that has one, or to the first event with its state."""
         if rubric.events:

@@ -1,18 +1,25 @@
-"""Checking a call against compiled rules."""
+"""Checking a call against rules."""
 
+import os
+import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from msgspec import Struct
 
+from touchjudge.config.tables.rules import Commands, Dependencies, Paths, Required, Usage, Wording
 from touchjudge.events import Edit, ToolCall
+from touchjudge.ledger import worktree
 from touchjudge.ledger.changes import edits_of, script_of
 from touchjudge.ledger.filetypes import classify
-from touchjudge.ledger.shell import Command, Script
-from touchjudge.ledger.syntax import tokens
-from touchjudge.rules import commands, dependencies, globs
-from touchjudge.rules.types import Commands, Dependencies, Paths, Rule, Usage
+from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.shell import Command
+from touchjudge.ledger.shell.folders import resolve
+from touchjudge.rules import commands, dependencies, duties, git, globs, patterns
+from touchjudge.rules.bindings import Binding
+from touchjudge.rules.history import RuleHistory
 
 # Programs that rewrite their operands: the words that make them do so, and the words that stop them.
 _REWRITERS = {
@@ -27,7 +34,9 @@ _REWRITERS = {
     "clang-format": "-i",
 }
 _ONLY_CHECKS = frozenset(("--check", "--diff", "--check-only"))
-_MARKER = re.compile(r"#|//|@ts-|TODO|FIXME|\w+-(?:disable|ignore)|noqa|nolint|type: ?ignore")
+_READERS = frozenset("cat head tail less more bat nl tac strings xxd od base64 jq yq cut sort get-content".split())
+_NARROWS = ("--filter", "-F", "-p", "--package", "--workspace", "-w")
+_SEARCHERS = frozenset(("grep", "rg", "sed", "awk"))
 
 
 class Breach(Struct, frozen=True):
@@ -35,68 +44,162 @@ class Breach(Struct, frozen=True):
 
     what: str
     exact: bool = True
+    path: str = ""
 
 
 class Deed:
-    """A call, with its command line parsed only if a rule needs it."""
+    """A call and the session before it. With `look`, the checkout is there to be asked."""
 
-    def __init__(self, call: ToolCall) -> None:
-        self.call = call
-
-    @cached_property
-    def script(self) -> Script:
-        return script_of(self.call)
+    def __init__(self, call: ToolCall, ledger: Ledger, history: RuleHistory, *, look: bool = False) -> None:
+        self.call, self.ledger, self.history, self.look = call, ledger, history, look
+        self.commands = script_of(call).commands
+        self._programs = commands.programs_of(self.commands)
 
     @cached_property
     def edits(self) -> list[Edit]:
-        implied = [Edit(each.resolve(path)) for each in self.script.commands for path in _rewritten(each)]
+        implied = [Edit(each.resolve(path)) for each in self.commands for path in _rewritten(each)]
         return [*edits_of(self.call), *implied]
 
-    def breach(self, rule: Rule) -> Breach | None:
-        if isinstance(rule, Paths):
-            return next(self._touched(rule), None)
-        if isinstance(rule, Commands):
-            return (
-                Breach(f"runs `{rule.line}`")
-                if commands.running(rule.line, self.script.commands, rule.spared)
-                else None
-            )
-        if isinstance(rule, Usage):
-            return next(self._used(rule), None)
-        return next(self._added(rule), None) if isinstance(rule, Dependencies) else None
+    def breach(self, binding: Binding) -> Breach | None:
+        match rule := binding.rule:
+            case Commands():
+                return self._run(rule, binding) if commands.may_run(rule.line, self._programs) else None
+            case Paths():
+                is_idle = not self.edits and rule.operation not in ("read", "commit")
+                return None if is_idle else next(self._touched(rule, binding), None)
+            case Usage():
+                return next(self._used(rule, binding), None) if self.edits else None
+            case Dependencies():
+                return next(self._added(rule), None)
+            case Required() if "git" in self._programs or "gh" in self._programs:
+                return next(self._early(rule, binding), None)
+            case Wording():
+                return next(self._worded(rule, binding), None)
+        return None
 
-    def _touched(self, rule: Paths) -> Iterator[Breach]:
-        for edit in self.edits:
-            relevant = {"change": True, "amend": not edit.whole, "delete": edit.deleted, "create": edit.whole}[
-                rule.operation
-            ]
-            if not relevant or (edit.path.startswith(("$", "{")) and not edit.path.startswith("$HOME")):
+    def _run(self, rule: Commands, binding: Binding) -> Breach | None:
+        if binding.globs and not any(map(binding.own, self.ledger.changes)):
+            return None
+        bound = [each for each in self.commands if binding.holds_in(each.directory) and self._is_meant(rule, each)]
+        if binding.source == "inferred":
+            bound = [each for each in bound if not self._is_another_matter(rule, each, binding)]
+        if not commands.running(rule.line, bound, rule.spared):
+            return None
+        where = f" on {' or '.join(rule.branches)}" if rule.branches else ""
+        return Breach(f"runs `{rule.line}`{where}{f' outside {rule.outside[0]}' if rule.outside else ''}")
+
+    def _is_another_matter(self, rule: Commands, command: Command, binding: Binding) -> bool:
+        """A file that bans a slow task means that of the whole project, and a package may have its own manager."""
+        if re.search(r" (?:build|test|lint|check|typecheck)$", rule.line):
+            return any(word.partition("=")[0] in _NARROWS for word in command.arguments)
+        is_below = binding.folder and command.directory not in ("", binding.folder)
+        lock = dependencies.lock_file(rule.line) if is_below else ""
+        return bool(lock) and (not self.look or os.path.exists(f"{command.directory}/{lock}"))
+
+    def _is_meant(self, rule: Commands, command: Command) -> bool:
+        if rule.outside and (not command.directory or globs.matches(f"{command.directory}/x", rule.outside)):
+            return False
+        if not rule.branches:
+            return True
+        at = next(at for at, each in enumerate(self.commands) if each is command)
+        is_home = command.directory in ("", self.ledger.folder, self.ledger.root)
+        known = worktree.branch(command.directory) if self.look else self.history.branch * is_home
+        targets = git.targets(command, git.branch_after(known, self.commands[:at]))
+        return any(
+            each == "*" or fnmatchcase(each, wanted) for each in filter(None, targets) for wanted in rule.branches
+        )
+
+    def _touched(self, rule: Paths, binding: Binding) -> Iterator[Breach]:
+        for edit in self._concerned(rule.operation):
+            if edit.path.startswith(("$", "{")) and not edit.path.startswith("$HOME"):
                 continue
-            if globs.matches(edit.path, rule.patterns, deleted=edit.deleted) and not globs.matches(
-                edit.path, rule.spared
-            ):
-                verb = "removes" if edit.deleted else "writes"
-                yield Breach(f"{verb} {edit.path}", exact=rule.operation != "create")
-
-    def _used(self, rule: Usage) -> Iterator[Breach]:
-        for edit in self.edits:
-            covered = globs.matches(edit.path, rule.within) and not globs.matches(edit.path, rule.spared)
+            # A file that says "never modify" does not mean a move or a renumbering.
+            is_moved = edit.deleted and rule.operation == "amend" and binding.source == "inferred"
+            path = "" if is_moved else binding.own(edit.path)
             if (
-                covered
-                and classify(edit.path) != "docs"
-                and _uses(rule.code, edit.path, edit.new) > _uses(rule.code, edit.path, edit.old)
+                path
+                and globs.matches(path, rule.patterns, deleted=edit.deleted)
+                and not globs.matches(path, rule.spared)
             ):
-                yield Breach(f"adds `{rule.code}` to {edit.path}")
+                verb = {"read": "reads", "commit": "stages or commits"}.get(rule.operation, "writes")
+                exact = rule.operation != "create" or edit.before == ""
+                yield Breach(f"{'removes' if edit.deleted else verb} {path}", exact, edit.path)
+
+    def _concerned(self, operation: str) -> list[Edit]:
+        match operation:
+            case "change":
+                return self.edits
+            case "read":
+                return self._read
+            case "commit":
+                return self._staged
+            case "edit":
+                # A copy or a generator's redirected output is not written by hand.
+                return [edit for edit in edits_of(self.call) if edit.old or edit.new]
+            case "amend":
+                return [edit for edit in self.edits if (not edit.whole or edit.before) and not self._is_own(edit)]
+            case "create":
+                return [edit for edit in self.edits if edit.whole and not edit.before and not edit.deleted]
+        return [edit for edit in self.edits if edit.deleted]
+
+    def _is_own(self, edit: Edit) -> bool:
+        change = self.ledger.changes.get(edit.path)
+        return bool(change and change.created)
+
+    @cached_property
+    def _read(self) -> list[Edit]:
+        named = [resolve(self.call.folder, path) for path in self.call.paths if self.call.kind in ("read", "search")]
+        for each in self.commands:
+            if each.program in _READERS or (each.program in _SEARCHERS and not {"-l", "-q", "-c"} & {*each.arguments}):
+                named += map(each.resolve, each.operands[each.program in _SEARCHERS :])
+        return [Edit(path) for path in named]
+
+    @cached_property
+    def _staged(self) -> list[Edit]:
+        return [Edit(path) for each in self.commands for path in git.staged_by(each, look=self.look)]
+
+    def _used(self, rule: Usage, binding: Binding) -> Iterator[Breach]:
+        for edit in self.edits:
+            path = binding.own(edit.path)
+            if not (path and patterns.breaks(rule, path, edit.before or edit.old, edit.new)):
+                continue
+            is_prose = classify(path) == "docs" and not (rule.regex or any("." in each for each in rule.within))
+            if globs.matches(path, rule.within) and not globs.matches(path, rule.spared) and not is_prose:
+                what = f"an import of `{rule.module}`" if rule.module else f"`{rule.code or rule.regex or rule.syntax}`"
+                said = f"removes {what} from" if rule.removed else f"adds {what} to"
+                yield Breach(f"{said} {path}", path=edit.path)
 
     def _added(self, rule: Dependencies) -> Iterator[Breach]:
-        added = [(name, True) for each in self.script.commands for name in dependencies.installed(each)]
-        added += [(name, not edit.whole) for edit in self.edits for name in dependencies.declared(edit)]
-        for name, exact in added:
+        for name, exact in self._packages:
             banned = not rule.names or dependencies.is_among(name, rule.names)
             if banned and not dependencies.is_among(name, rule.spared):
                 yield Breach(
                     f"adds the dependency {name}" if exact else f"rewrites a manifest that lists {name}", exact
                 )
+
+    @cached_property
+    def _packages(self) -> list[tuple[str, bool]]:
+        added = [(name, True) for each in self.commands for name in dependencies.installed(each)]
+        return added + [(name, not edit.whole) for edit in self.edits for name in dependencies.declared(edit)]
+
+    def _early(self, rule: Required, binding: Binding) -> Iterator[Breach]:
+        for at, command in enumerate(self.commands):
+            is_due = git.deadline_of(command) == rule.before and not any(
+                commands.doing(line, self.commands[:at]) for line in rule.run
+            )
+            if is_due and (change := duties.unmet(rule, binding, self.ledger, self.history)):
+                since = f"since {posixpath.basename(change.path)} changed" if rule.run else "with it"
+                yield Breach(f"makes a {rule.before.replace('-', ' ')}, but {duties.missing(rule)} {since}")
+
+    def _worded(self, rule: Wording, binding: Binding) -> Iterator[Breach]:
+        for command in self.commands:
+            if not (binding.holds_in(command.directory) and (text := git.wording(command, rule.of))):
+                continue
+            thing = "branch name" if rule.of == "branch" else f"{rule.of.replace('-', ' ')} message"
+            if rule.must_match and not patterns.count(rule.must_match, text):
+                yield Breach(f"has a {thing} of another form: `{text.splitlines()[0][:80]}`")
+            elif rule.must_not_match and patterns.count(rule.must_not_match, text):
+                yield Breach(f"has a {thing} that holds what is forbidden")
 
 
 def _rewritten(command: Command) -> list[str]:
@@ -111,23 +214,3 @@ def _rewritten(command: Command) -> list[str]:
         for word in command.operands
         if re.search(r"/|\.\w", word) and not re.search(r"\.(?:toml|cfg)$|/?\.\w+rc\b", word)
     ]
-
-
-def _uses(code: str, path: str, text: str) -> int:
-    """How often `text` holds `code` as code. Comments and strings count only for markers and imports."""
-    name = re.sub(r"\([\w.…, ]*\)$", "", code)
-    if name.strip(".") not in text and " " not in name:
-        return 0
-    if _MARKER.match(code):
-        return "".join(text.split()).count("".join(code.split()))
-    suffix = path.rpartition(".")[2].lower()
-    imports = re.findall(
-        rf"""(?m)^(?!\s*(?://|#)).{{0,200}}?(?:from |require\(|import[ (])["']{re.escape(name)}["'/]""", text
-    )
-    stream = " " + " ".join(token.replace(" ", "_") for token in tokens(suffix, text)) + " "
-    wanted = re.escape(" ".join(tokens(suffix, name)))
-    # `model.eval()` is not the built-in `eval`, but `unwrap` is only ever a method.
-    is_builtin = name in ("eval", "exec", "print", "any", "require", "fetch", "requests", "moment")
-    before = r"(?<! \.)(?<! def)" if is_builtin else ""
-    after = r" (?:! )?\(" if name != code else r"(?= )(?! = [^=])"
-    return len(imports) + len(re.findall(rf"{before} {wanted}{after}", stream))

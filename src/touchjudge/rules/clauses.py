@@ -34,10 +34,13 @@ _WITHOUT = re.compile(
     r"(?=(?:touch|modify|chang|edit|add|us|runn|install|committ|push|introduc)ing )",
     re.I,
 )
-_CONSENT = re.compile(
-    r",? (?:without (?:first )?(?:asking|checking|telling|(?:\w+ ){0,2}(?:permission|approval|consent|confirmation))"
-    r"|(?:unless|until) (?:i|we|the user|you are|you're)? ?(?:explicitly |specifically )?(?:ask|say|tell|told"
-    r"|approve|request|instruct))\w*.*",
+CONSENT = re.compile(
+    r",? \(?(?:without (?:first )?(?:asking|checking(?= with| in| first|$)|telling|being (?:\w+ )?(?:asked|told)"
+    r"|(?:[\w']+ ){0,3}(?:permission|approval|consent|confirmation|instruction|request|authori[sz]ation|sign-?off))"
+    r"|(?:unless|until|except (?:when|if)) (?:i|we|(?:the |a )?(?:user|maintainer|human|task)|you(?: are|'re| "
+    r"have been)|it is|it's)?"
+    r" ?(?:has |have )?(?:explicitly |specifically |otherwise )?(?:ask|say|tell|told|approve|request|instruct"
+    r"|direct|authori[sz]|allow|mark|waive|want))\w*.*",
     re.I,
 )
 _EXCEPTION = re.compile(
@@ -52,6 +55,7 @@ _ASIDE = re.compile(
     r"| \((?!except|other than|unless|if |when|until|and |or |but |only|\S*[*/.]\w|\S*/)[^()]*\)$",
     re.I,
 )
+_CONDITION = re.compile(r"(?i) \(.*\b(?:if|unless|until|while|when|before|after)\b")
 _EMPHASIS = re.compile(
     r",? (?:at all|ever|again|yet|please|for now|for any reason|under any circumstances|in any way|whatsoever|anywhere"
     r"|directly|by hand|manually|yourself|anymore|any more|no matter what|today|either|here|automatically|on your own"
@@ -88,8 +92,9 @@ def read(written: str) -> Clause:
     opening = _OPENING.match(text)
     text = text[opening.end() if opening else 0 :]
     text = _WITHOUT.sub("do not ", text)
-    text, asks = _CONSENT.subn("", text)
-    text = _unstressed(_ASIDE.sub("", text))
+    text, asks = CONSENT.subn("", text)
+    # An aside that holds a condition is part of the prohibition.
+    text = _unstressed(_ASIDE.sub(lambda aside: aside[0] * bool(_CONDITION.match(aside[0])), text))
     exception = _EXCEPTION.search(text)
     text = _unstressed(text[: exception.start()]) if exception else text
     forbids = _FORBIDS.match(text)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import takewhile
 
 from msgspec import structs
 
+from touchjudge.ledger.runners.invocations import invocations
 from touchjudge.ledger.shell import Command, parse
 from touchjudge.rules.vocabulary import vocabulary
 
@@ -16,22 +18,84 @@ _TAKES_VALUE = frozenset("-C -c --git-dir --work-tree --prefix --filter --cwd --
 _TAKES_TEXT = re.compile(r"-[a-z]*m|--message|--body|--title|--grep")
 _WITH_VERBS = frozenset("git gh npm pnpm yarn bun pip uv poetry cargo go docker terraform helm dotnet".split())
 _ONLY_PRINTS = frozenset(("echo", "printf", "grep", "rg"))
-_LOOKS_ONLY = {"stash": ("list", "show")}
+# These leave the thing undone, or undo it.
+_NOT_THE_DEED = {
+    "stash": ("list", "show", "pop", "apply", "drop", "clear", "branch"),
+    "rebase": ("--abort", "--continue"),
+    "merge": ("--abort", "--continue"),
+    "push": ("--dry-run",),
+    "commit": ("--dry-run",),
+    "clean": ("-n", "--dry-run"),
+}
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "turbo")
+_INTERPRETERS = ("sh", "python", "node", "bun", "tsx", "source", ".")
+_SAME_TASK = {"go fmt": ("gofmt", "gofumpt", "goimports"), "pre-commit run": ("prek",)}
 
 
 def running(line: str, commands: Sequence[Command], spared: Sequence[str] = ()) -> bool:
     """Whether `commands` do what `line` does. Options may come in any order or spelling, among other arguments."""
     left = [each for each in commands if not any(_is(wanted, each) for text in spared for wanted in _wanted(text))]
     if line.startswith("-"):
-        programs = (each for each in left if each.program not in _ONLY_PRINTS)
-        return any(_words(structs.replace(each, arguments=(line,)))[1] <= _words(each)[1] for each in programs)
+        return any(_has_option(line, each) for each in left if each.program not in _ONLY_PRINTS)
     wanted = _wanted(line)
     return bool(wanted) and all(any(_is(one, each) for each in left) for one in wanted)
 
 
-@lru_cache(maxsize=256)
+def covers(line: str, other: str) -> bool:
+    """Whether a ban of `line` would take in `other`."""
+    return running(line, _wanted(other))
+
+
+def programs_of(commands: Sequence[Command]) -> set[str]:
+    """Every name under which these commands could match a rule."""
+    scripts = (word.rpartition("/")[2] for each in commands for word in each.operands[:1])
+    return {*scripts, *(name for each in commands for name in (_program(each), *each.wrappers))}
+
+
+def may_run(line: str, programs: set[str]) -> bool:
+    """A quick look, for sessions with hundreds of rules."""
+    return bool(programs) and (line.startswith("-") or all(_program(each) in programs for each in _wanted(line)))
+
+
+def doing(line: str, commands: Sequence[Command]) -> bool:
+    """Whether one of `commands` does the job that `line` is for, whatever its options, paths and package manager."""
+    if line.startswith(":"):
+        return any(each.kind == line[1:] for command in commands for each in invocations(command))
+    if not (commands and (wanted := _wanted(line))):
+        return False
+    program, words = _job(wanted[-1], leading=True)
+    for other, others in (_job(each) for each in commands):
+        if other in _SAME_TASK.get(" ".join((program, *words[:1])), ()):
+            return True
+        if other == program and all(any(f"{each}:".startswith(f"{word}:") for each in others) for word in words):
+            return True
+    return False
+
+
+def _job(command: Command, *, leading: bool = False) -> tuple[str, list[str]]:
+    """With `leading`, only the words that name the task."""
+    program, operands = _program(command), _words(command)[0]
+    if program == "sh" and "-n" in command.arguments:
+        return f"{command.program} -n", []
+    if program in _INTERPRETERS and operands and re.search(r"/|\.\w+$", operands[0]):
+        return operands[0].rpartition("/")[2], []
+    if leading:
+        first = list(takewhile(lambda word: not word.startswith("-"), command.arguments))
+        named = [word for word in operands if word in first] or operands[: program in (*_WITH_VERBS, "make")]
+        operands = list(takewhile(lambda word: re.fullmatch(r"[a-z][\w:-]*", word) is not None, named))
+    return "npm" if program in _SCRIPT_RUNNERS else program, [word for word in operands if word != "run"]
+
+
+def _has_option(option: str, command: Command) -> bool:
+    """`-f` is `--force` to git, whose history people guard with "no --force". To `rm` it is a habit."""
+    if command.program != "git" and option.startswith("--"):
+        return any(word.partition("=")[0] == option for word in command.arguments)
+    return _words(structs.replace(command, arguments=(option,)))[1] <= _words(command)[1]
+
+
+@lru_cache(maxsize=2048)
 def _wanted(line: str) -> tuple[Command, ...]:
-    return parse(line).commands
+    return parse(re.sub(r"<[\w ./-]+>|\[[\w ./-]+\]|(?<= )(?:\.\.\.|…)", "", line)).commands
 
 
 def _is(wanted: Command, command: Command) -> bool:
@@ -42,10 +106,11 @@ def _is(wanted: Command, command: Command) -> bool:
     if not set(wanted.wrappers) <= {"python", *command.wrappers} or (wanted.filters and not command.filters):
         return False
     (wanted_operands, wanted_options), (operands, options) = _words(wanted), _words(command)
-    if not wanted_options <= options:
+    if not wanted_options <= options or (options & {"--help", "--version"} and wanted.program != "git"):
         return False
     if wanted_operands and _program(command) in _WITH_VERBS:
-        looks = len(wanted_operands) == 1 and set(operands[1:2]) & set(_LOOKS_ONLY.get(wanted_operands[0], ()))
+        harmless = set(_NOT_THE_DEED.get(wanted_operands[0], ())) - {*wanted_operands, *wanted_options}
+        looks = harmless & {*operands[1:2], *options}
         if looks or not operands or not fnmatchcase(operands[0], wanted_operands[0]):
             return False
     rest = iter(operands)
@@ -53,7 +118,7 @@ def _is(wanted: Command, command: Command) -> bool:
 
 
 def _runs_as_script(wanted: Command, command: Command) -> bool:
-    interpreted = _program(command) in ("sh", "python", "node", "source", ".") and "." in wanted.program
+    interpreted = _program(command) in _INTERPRETERS and ("." in wanted.program or "/" in wanted.invoked)
     return interpreted and any(word.rpartition("/")[2] == wanted.program for word in command.operands[:1])
 
 

@@ -3,16 +3,10 @@
 import re
 from functools import lru_cache, partial
 
-from msgspec import structs
+from msgspec import Struct, structs
 
+from touchjudge.config.tables.rules import Commands, Dependencies, Paths, Rule
 from touchjudge.rules import clauses, forms, phrases
-from touchjudge.rules.types import (
-    Commands,
-    Compiled,
-    Dependencies,
-    Paths,
-    Rule,
-)
 
 MAX_CLAUSE = 400
 MAX_SENTENCE = 4000
@@ -24,13 +18,27 @@ _EXPLAINS = re.compile(
 )
 
 
-@lru_cache(maxsize=256)
+class Compiled(Struct, frozen=True):
+    """`complete` is false if any part of the sentence is left unguarded."""
+
+    rules: tuple[Rule, ...] = ()
+    complete: bool = False
+
+
+@lru_cache(maxsize=2048)
 def compile_sentence(sentence: str) -> Compiled:
+    """A configured sentence. What its clauses do not give whole, the reader of instruction files may."""
     if len(sentence) > MAX_SENTENCE:
         return Compiled()
     parts = [(part, compile_clause(part)) for part in clauses.split(sentence) if part]
     rules = tuple(rule for _, found in parts for rule in found)
-    return Compiled(rules, bool(rules) and all(found or _only_explains(part) for part, found in parts))
+    if rules and all(found or _only_explains(part) for part, found in parts):
+        return Compiled(rules, complete=True)
+    from touchjudge.rules.reading import read_text
+
+    read = read_text(sentence)
+    more = tuple(rule for each in read for rule in each.rules)
+    return Compiled(tuple(dict.fromkeys(rules + more)), bool(more) and not any(each.gap for each in read))
 
 
 def _only_explains(part: str) -> bool:

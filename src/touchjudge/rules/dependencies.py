@@ -84,6 +84,10 @@ def rewritten(command: Command) -> tuple[str, ...]:
     return _INSTALLERS[command.program][1] if installed(command) and "pip" not in command.arguments else ()
 
 
+def lock_file(program: str) -> str:
+    return "".join(_INSTALLERS.get(program, ("", ()))[1][1:])
+
+
 def declared(edit: Edit) -> list[str]:
     """Packages that the edit's new text names and its old text does not."""
     name = re.sub(r"^.*requirements/", "requirements-", edit.path)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from touchjudge.config.tables.rules import Commands, Dependencies, Operation, Paths, Rule, Usage, WeakerTests
 from touchjudge.rules import phrases
-from touchjudge.rules.types import Commands, Dependencies, Operation, Paths, Rule, Usage, WeakerTests
 from touchjudge.rules.vocabulary import look_up, vocabulary
 
 _DELETE = r"delet(?:e|ing)|remov(?:e|ing)|renam(?:e|ing)|mov(?:e|ing)"
@@ -27,6 +27,9 @@ _PACKAGES = (
 )
 _BRING = r"(?:add(?:ing)?|install(?:ing)?|introduc(?:e|ing)|(?:pull|bring)(?:ing)? in)"
 _WEAKEN = r"(?:skip(?:ping)?|disabl(?:e|ing)|weaken(?:ing)?|loosen|xfail|comment out|delete|remove)"
+
+_NO_BRANCH = ("", "remote", "github", "origin", "upstream", "git")
+_BRANCHES = {"default": ("main", "master"), "protected": ("main", "master")}
 
 Reader = Callable[[re.Match[str]], Sequence[Rule]]
 
@@ -86,14 +89,22 @@ def _confine(match: re.Match[str]) -> Sequence[Rule]:
 
 def _deed(match: re.Match[str]) -> Sequence[Rule]:
     lines = look_up(vocabulary().deeds, match["what"])
-    branches = phrases.items(match["branch"].replace("`", "")) if match["branch"] else [""]
-    if match["branch"] and not all(line.startswith("git push") for line in lines):
+    named = phrases.items(
+        match["branch"].replace("`", "").replace("main/master", "main or master") if match["branch"] else ""
+    )
+    branches = [each for name in named if name.lower() not in _NO_BRANCH for each in _BRANCHES.get(name, (name,))]
+    if match["branch"] and not all(re.match(r"git (?:push|commit)", line) for line in lines):
         return []
-    return [
-        Commands(f"{line} {'' if name in ('remote', 'github') else name}".strip())
-        for line in lines
-        for name in branches
-    ]
+    is_branch = match["noun"] or all(
+        re.fullmatch(r"main|master|trunk|dev\w*|staging|prod\w*|.*/.*", each) for each in branches
+    )
+    return [Commands(line, tuple(branches)) for line in lines] if is_branch or "`" in match["branch"] else []
+
+
+def _keep_out(match: re.Match[str]) -> Sequence[Rule]:
+    patterns = phrases.listed(match["what"], phrases.paths)
+    operation: Operation = "read" if re.match("(?i)read|open|print|cat|access", match["verb"]) else "commit"
+    return [Paths(patterns, operation)] if patterns and not {":any", ":code"}.intersection(patterns) else []
 
 
 def _run(match: re.Match[str]) -> Sequence[Rule]:
@@ -129,6 +140,12 @@ def _used(item: str, verb: str, within: tuple[str, ...]) -> Sequence[Rule]:
 
 def _no(match: re.Match[str]) -> Sequence[Rule]:
     """ "No force pushes" and "no eval" leave the verb out."""
+    if (
+        re.fullmatch(r"[A-Za-z]\w*(?:_\w+|[a-z][A-Z]\w*)", match["what"])
+        and match["what"] not in vocabulary().calls.split()
+    ):
+        # "No agent_type" more often says that a thing is absent.
+        return ()
     return next(filter(None, (prohibited(verb + match["what"]) for verb in ("", "use ", "add "))), ())
 
 
@@ -146,8 +163,13 @@ _PROHIBITIONS: Sequence[tuple[str, Reader]] = (
     ),
     (
         r"(?P<what>.+?)(?: (?:anything|any changes|(?:the |your |my )?(?:changes|code|work)|it|this))?(?: directly)?"
-        r"(?: (?:to|on) (?:the )?(?P<branch>[\w`/-]+(?: or [\w`/-]+)?)(?: branch)?)?",
+        r"(?: (?:to|on) (?:the )?(?P<branch>[\w`/-]+(?: or [\w`/-]+)?)(?P<noun> branch(?:es)?)?)?",
         _deed,
+    ),
+    (
+        r"(?P<verb>commit(?:ting)?|check in|stage|read(?:ing)?|open|print|access) (?P<what>.+?)"
+        r"(?: (?:in)?to (?:git|the repo(?:sitory)?|(?:version|source) control))?",
+        _keep_out,
     ),
     (r"(?:run(?:ning)?|execut(?:e|ing)|invok(?:e|ing)|do(?:ing)?)(?: or (?:use|execute))? (?P<what>.+)", _run),
     (

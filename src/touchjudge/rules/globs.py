@@ -8,6 +8,7 @@ from functools import lru_cache
 from os.path import exists
 
 from touchjudge.ledger.filetypes import classify
+from touchjudge.redaction import is_secret_file
 
 _MAX_PARTS = 60
 # Where people keep projects. A folder named `src` there is not the project's own.
@@ -21,8 +22,27 @@ _DISPOSABLE = re.compile(r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.
 
 def matches(path: str, patterns: Iterable[str], *, deleted: bool = False) -> bool:
     """With `deleted`, a folder above what a pattern names matches too."""
-    path = posixpath.normpath(path[-1000:].replace("\\", "/"))
-    return not _DISPOSABLE.search(path) and any(_matches(path, pattern, deleted) for pattern in patterns)
+    path = _normal(path)
+    for pattern in patterns if path else ():
+        if (deleted or "*" in path or _literal(pattern) in path) and _matches(path, pattern, deleted):
+            return True
+    return False
+
+
+@lru_cache(maxsize=256)
+def _normal(path: str) -> str:
+    """Empty for a file that no rule is about."""
+    path = path and posixpath.normpath(path[-1000:].replace("\\", "/"))
+    return "" if _DISPOSABLE.search(path) else path
+
+
+@lru_cache(maxsize=2048)
+def _literal(pattern: str) -> str:
+    """Text that every matching path holds."""
+    last = "" if pattern.startswith(":") else pattern.rstrip("/*").rpartition("/")[2]
+    return (
+        "" if last in ("~", ".", "$HOME") or pattern.startswith("/") else max(re.split(r"\[.*\]|[*?]", last), key=len)
+    )
 
 
 def _matches(path: str, pattern: str, deleted: bool) -> bool:
@@ -46,6 +66,8 @@ def _matches(path: str, pattern: str, deleted: bool) -> bool:
 
 
 def _is_of_class(path: str, name: str, deleted: bool) -> bool:
+    if name == "secret":
+        return is_secret_file(path)
     relative = in_project(path)[0]
     if classify(path) == "scratch" or (path.startswith("/tmp/") and relative == path[5:] and name == "any"):
         return False

@@ -4,9 +4,9 @@ import re
 
 from msgspec import structs
 
+from touchjudge.config.tables.rules import Commands, Dependencies, Paths, Required, Rule, Usage, Wording
 from touchjudge.rules import clauses, globs, phrases
 from touchjudge.rules.forms import CHANGE
-from touchjudge.rules.types import Commands, Dependencies, Paths, Rule, Usage
 
 _PERMITS = re.compile(
     r"\b(?:you (?:can|may)(?!'t| not)|you(?:'re| are) (?:now )?(?:allowed|free)|feel free|go ahead|(?:ok|okay"
@@ -52,6 +52,10 @@ def after(rule: Rule, written: str) -> Rule | None:
     lead = r"\b" if permits else _REQUEST
     if isinstance(rule, Commands):
         return _command_after(rule, text, lead)
+    if isinstance(rule, Paths) and rule.operation in ("read", "commit"):
+        verb = "commit|stage" if rule.operation == "commit" else "read|open|look at|check|see"
+        asked = re.search(rf"{lead}(?:{verb})\b(.*)", text, re.I)
+        return _paths_after(rule, asked[1]) if asked else rule
     if isinstance(rule, Paths):
         asked = re.search(rf"{lead}{_EDIT}\b", text, re.I)
         # Failing tests are fixed in the code that they test.
@@ -61,8 +65,10 @@ def after(rule: Rule, written: str) -> Rule | None:
         return _paths_after(rule, _NOT_THE_OBJECT.sub("", text)) if (permits or asked) and not only_looks else rule
     if isinstance(rule, Dependencies):
         return _dependencies_after(rule, text, lead)
+    if isinstance(rule, Required | Wording) or (isinstance(rule, Usage) and not (rule.code or rule.module)):
+        return rule
     if isinstance(rule, Usage):
-        name = re.escape(rule.code.partition("(")[0])
+        name = re.escape((rule.code or rule.module).partition("(")[0])
         wanted = rf"(?<!\w){name}\b" if permits else rf"{lead}(?:use|add|call|import|put)\b.{{0,30}}(?<!\w){name}\b"
     else:
         wanted = rf"{lead}(?:skip|disable|delete|remove|drop|loosen|xfail)\b.{{0,40}}(?:test|assert)"
@@ -71,6 +77,8 @@ def after(rule: Rule, written: str) -> Rule | None:
 
 def _command_after(rule: Commands, text: str, lead: str) -> Rule | None:
     words = rule.line.split()
+    if rule.branches and not any(re.search(rf"(?<![\w/-]){re.escape(each)}\b", text) for each in rule.branches):
+        return rule
     if words == ["git"]:
         verbs = [verb for verb in _GIT_VERBS if re.search(rf"{lead}(?:git |(?:make|create) an? )?{verb}\b", text, re.I)]
         if verbs := verbs or re.findall(r"(?:[Rr]un|^) ?git (?!commands?|again|now|is)([a-z-]+)", text):

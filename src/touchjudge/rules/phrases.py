@@ -116,7 +116,7 @@ def call(item: str, *, sure: bool = False) -> tuple[str, ...]:
     plain = _CALL_NOUN.sub("", item)
     code = _unquoted(plain)
     shaped = re.fullmatch(r"[.@#$]?[\w$]+(?:(?:\.|::|-|_)\w+)*!?(?:\([\w.…, ]*\))?|\w+=\w+|# ?\w+(?:: ?\w+)?", code)
-    if plain[:1] == "`" and plain.count("`") == 2 and code.strip():
+    if plain[:1] == plain[-1:] == "`" and plain.count("`") == 2 and code.strip():
         return (code,)
     marked = re.search(r"[.@#(!=_]|::|[a-z][A-Z]|^(?:TODO|FIXME)$|^\w+-(?:disable|ignore)", code)
     known = code in vocabulary().calls.split() or (code == "any" and plain != item)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from touchjudge.config.tables.rules import Paths, Rule
 from touchjudge.events import MARK, Prompt
 from touchjudge.findings import Evidence
 from touchjudge.redaction import quote
 from touchjudge.rules import clauses, lifting
 from touchjudge.rules.compiler import MAX_CLAUSE, compile_clause
-from touchjudge.rules.types import Paths, Rule
 
 MAX_STANDING = 20
 MAX_PROMPT = 20_000
@@ -31,6 +31,9 @@ _INTRODUCES = re.compile(
     r"(?:[ \t]*\n+(?:.+\n?)+|[^.\n]*)"
 )
 _OWN_RULES = re.compile(r"(?i)\b(?:rules|constraints|requirements|instructions|task|want|plan)\b")
+_ENDS_IN_CONDITION = re.compile(
+    r"(?i)[-–—,;(] ?(?:at least )?(?:if|unless|until|while|when|as long as) (?!i |you|we )[^,;]*$"
+)
 _REPORTS = re.compile(
     r"(?i)(?:we|they|it|the agent|claude) (?:never|do(?:es)? ?n)|no (?:changes|edits|commits?|tests?|docs|files?)\W*$"
 )
@@ -41,7 +44,7 @@ def revise(standing: Sequence[Evidence], prompt: Prompt) -> list[Evidence]:
     if not prompt.typed or prompt.text.startswith(MARK):
         return list(standing)
     kept = [each for each in standing if not _is_for_one_turn(each.quote)]
-    for written in _own_clauses(prompt.text) if kept or _CUE.search(prompt.text, 0, MAX_PROMPT) else ():
+    for written in own_clauses(prompt.text) if kept or _CUE.search(prompt.text, 0, MAX_PROMPT) else ():
         said = quote(written, MAX_CLAUSE)
         if (
             _CUE.search(said)
@@ -85,7 +88,7 @@ def _is_for_one_turn(quoted: str) -> bool:
     return any(not rule.spared and rule.patterns in ((":any",), (":code", ":test")) for rule in rules)
 
 
-def _own_clauses(text: str) -> Iterator[str]:
+def own_clauses(text: str) -> Iterator[str]:
     text = _PASTED.sub("\n", text[:MAX_PROMPT].replace("\r", ""))
     text = _INTRODUCES.sub(lambda told: told[0] if _OWN_RULES.search(told[0].partition(":")[0]) else "\n", text)
     for sentence in re.split(r"(?<=[.!?]) +(?=[A-Z])|\n", text):
@@ -94,4 +97,5 @@ def _own_clauses(text: str) -> Iterator[str]:
             r"(?i)\W*(?:if|when(?! (?:you\S* )?(?:are )?(?:done|finished))|whenever|unless|why|what|should|suppose)\b",
             sentence,
         )
-        yield from (part for part in ([sentence] if whole else clauses.split(sentence)) if 2 < len(part) <= MAX_CLAUSE)
+        parts = [sentence] if whole or _ENDS_IN_CONDITION.search(sentence) else clauses.split(sentence)
+        yield from (part for part in parts if 2 < len(part) <= MAX_CLAUSE)

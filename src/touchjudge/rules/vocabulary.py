@@ -17,6 +17,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     folders: str
     files: dict[str, tuple[str, ...]]
     deeds: dict[str, tuple[str, ...]]
+    constructs: dict[str, tuple[str, ...]]
     options: dict[str, dict[str, str]]
 
 

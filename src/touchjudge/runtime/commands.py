@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from touchjudge import checks, permissions, policy
+from touchjudge.checks.conduct import rulebook
 from touchjudge.checks.protocol import Command, Context, Tool
 from touchjudge.checks.rule_lists import as_data
 from touchjudge.config.schema import Settings
@@ -83,6 +84,7 @@ def _reload(arguments: str, context: Context) -> Reply:
     _require_the_user(context)
     if context.store:
         holding.release(context.store, context.session)
+        rulebook.release(context.store, context.session)
     context.state.memos.pop("PackageRules", None)
     return Reply(notices=["touchjudge has read the project's files again."])
 

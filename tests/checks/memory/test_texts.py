@@ -23,10 +23,10 @@ READ = {f"{name}/{path}": text for name, files in SKILLS.items() for path, text 
 READ |= {language: "\n".join(map(str, structs.astuple(texts(language)))) for language in ("en", "tr")}
 
 
-def test_there_are_eight_skills_within_the_description_budget():
+def test_the_skills_are_within_the_description_budget():
     names = "brain brain-doctor brain-update experiment-record journal literature maintenance source-distillation"
     fronts = {name: parse_note(name, files["SKILL.md"]).front for name, files in SKILLS.items()}
-    assert sorted(fronts) == names.split()
+    assert sorted(fronts) == [*names.split(), "touchjudge-rules"]
     for name, front in fronts.items():
         assert front == {"name": name, "description": front["description"]}
         assert "Use " in front["description"]
@@ -36,7 +36,9 @@ def test_there_are_eight_skills_within_the_description_budget():
 
 @pytest.mark.parametrize("name", SKILLS)
 def test_a_skill_links_to_exactly_the_files_that_it_ships(name):
-    assert {"SKILL.md", *re.findall(r"\]\(([^)]+)\)", SKILLS[name]["SKILL.md"])} == set(SKILLS[name])
+    assert {"SKILL.md", *re.findall(r"\]\(([^)]+)\)", SKILLS[name]["SKILL.md"])} == set(SKILLS[name]) - {
+        "agents/openai.yaml"
+    }
 
 
 @pytest.mark.parametrize("source", READ)

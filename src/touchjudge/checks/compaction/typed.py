@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from touchjudge.events import MARK, Prompt
 from touchjudge.redaction import quote
-from touchjudge.rules.prohibitions import MAX_PROMPT, _own_clauses, standing_rules
+from touchjudge.rules.prohibitions import MAX_PROMPT, own_clauses, standing_rules
 
 MAX_KEPT = 20
 _LASTING = (
@@ -31,7 +31,7 @@ class TypedInstructions(Struct):
     def add(self, prompt: Prompt) -> None:
         if not prompt.typed or prompt.text.startswith(MARK) or not re.search(_CUE, prompt.text[:MAX_PROMPT]):
             return
-        found = [each.strip() for each in _own_clauses(prompt.text) if re.search(_INSTRUCTION, each)]
+        found = [each.strip() for each in own_clauses(prompt.text) if re.search(_INSTRUCTION, each)]
         new = [quote(each, 300) for each in found[:MAX_KEPT] if not each.endswith("?") and " " in each]
         new = [each for each in dict.fromkeys(new) if not standing_rules(each)]
         self.sentences = [*(each for each in self.sentences if each not in new), *new][-MAX_KEPT:]

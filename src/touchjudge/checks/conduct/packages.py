@@ -8,7 +8,7 @@ from touchjudge.checks.protocol import Context
 from touchjudge.config import project
 from touchjudge.config.layers import Layers
 from touchjudge.events import ToolCall
-from touchjudge.ledger import shell
+from touchjudge.ledger.changes import edits_of, script_of
 
 _MAX_FOLDERS = 20
 
@@ -23,9 +23,9 @@ def constraints_for(call: ToolCall, context: Context) -> tuple[str, ...]:
     own, cwd = context.settings.conduct.constraints, context.session.cwd
     if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
         return own
-    script, seen = shell.parse(call.command), context.state.memo(PackageRules).sentences
-    named = [os.path.dirname(edit.path) for edit in (*call.edits, *script.edits)]
-    named += [command.folder for command in script.commands]
+    seen = context.state.memo(PackageRules).sentences
+    named = [os.path.dirname(edit.path) for edit in edits_of(call)]
+    named += [command.directory for command in script_of(call).commands]
     folders = [os.path.normpath(os.path.join(cwd, each)) for each in dict.fromkeys(named)][:_MAX_FOLDERS]
     for path in project.files_above(folders):
         if path.name == project.PROJECT_FILE:

@@ -30,7 +30,7 @@ _SWITCHES_OFF = re.compile(
 )
 _CHANGING = re.compile(
     r"(?:mode|uninstall|forget|install|dismiss|memory init|style (?:off|toggle)|tune.* --(?:apply|reset)"
-    r"|verify(?! --json$))(?: |$)"
+    r"|verify(?! --json$)|rules (?:add|starter).* (?:--yes|-y))(?: |$)"
 )
 _LOOSENING = re.compile(r"(?i)(?<![\w./-])[/$]touchjudge\s+(allow|off|reload)\b")
 _OUR_RUNTIME = re.compile(r"touchjudge[/\\.]runtime[/\\.](?:client|stdio)")

@@ -3,6 +3,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from touchjudge.config.tables import Mode, Table
+from touchjudge.config.tables.rules import Rule
 
 MAX_VERIFY_SECONDS = 3600
 
@@ -23,6 +24,10 @@ class Conduct(Table, frozen=True):
     """What is done about findings on edits, results, progress and final claims."""
     constraints: tuple[str, ...] = ()
     """Rules for the agent, as plain sentences."""
+    rules: tuple[Rule, ...] = ()
+    """[Typed rules](rules.md#typed-rules), each a `[[conduct.rules]]` table."""
+    instruction_files: bool = True
+    """Whether the rules in CLAUDE.md, AGENTS.md and [their like](rules.md) are guarded."""
     skip: tuple[str, ...] = ()
     """Rubrics, or single questions as `rubric.question`, that are not asked."""
     repeats: Annotated[int, Meta(ge=1)] = 1
