@@ -67,6 +67,23 @@ def warm_hook(hook: Callable[[bytes], object], project: Path) -> None:
     print(f"Warm hook, with its shell: {times['hook'] / times['bare']:.2f} times bare Python ({figures}). Target: 2")
 
 
+def many_rules(hook: Callable[[bytes], object], project: Path) -> None:
+    forms = (
+        "Never run `tool{0} deploy`.",
+        "Do not edit files in `generated{0}/`.",
+        "Never use `legacy_{0}()` in `src/`.",
+        "Run `make check{0}` before every commit.",
+    )
+    folder = project.with_name("ruled")
+    (folder / ".git").mkdir(parents=True)
+    (folder / "AGENTS.md").write_text("".join(f"- {forms[number % 4].format(number)}\n" for number in range(200)))
+    listed = subprocess.run([*TOUCHJUDGE, "rules", "--json"], capture_output=True, cwd=folder, check=True).stdout
+    guarded = sum(json.loads(line)["guarded"] for line in listed.splitlines())
+    stream = advanced(events("ruled", folder), 60)
+    times = medians({"bare": process(BARE_PYTHON), "hook": lambda: hook(next(stream))}, ROUNDS)
+    print(f"Warm hook with {guarded} guarded rules: {times['hook'] / times['bare']:.2f} times bare Python. Target: 2")
+
+
 def late_call(hook: Callable[[bytes], object], project: Path) -> None:
     late = advanced(events("late", project), 5000)
     for label, run in (("whole process", hook), ("daemon alone", send)):
@@ -118,7 +135,7 @@ def resident_kilobytes(pid: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=50_000, help="how many events the memory measure sends")
-    parser.add_argument("--only", action="append", choices=("warm", "late", "large", "memory"))
+    parser.add_argument("--only", action="append", choices=("warm", "rules", "late", "large", "memory"))
     options = parser.parse_args()
     with throwaway_home() as home:
         project = home / "project"
@@ -132,6 +149,7 @@ def main() -> None:
 
         measures = {
             "warm": lambda: warm_hook(hook, project),
+            "rules": lambda: many_rules(hook, project),
             "late": lambda: late_call(hook, project),
             "large": lambda: large_repository(hook, project),
             "memory": lambda: memory(options.events, project),

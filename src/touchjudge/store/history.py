@@ -100,9 +100,15 @@ def prune(store: Store) -> None:
         )
         db.execute(
             "DELETE FROM facts WHERE (key GLOB 'off/*' OR key GLOB 'held/*' OR key GLOB 'changed/*' "
-            "OR key GLOB 'permissions/*' OR key GLOB 'verifying/*') "
+            "OR key GLOB 'permissions/*' OR key GLOB 'verifying/*' OR key GLOB 'instructions/*') "
             "AND substr(key, instr(key, '/') + 1) || '/' NOT IN (SELECT key FROM sessions) "
             "AND rowid < (SELECT max(rowid) FROM facts) - ?",
+            (MAX_SESSIONS,),
+        )
+        db.execute(
+            "DELETE FROM facts WHERE key GLOB 'rules/*' AND rowid < (SELECT max(rowid) FROM facts) - ? AND NOT EXISTS "
+            "(SELECT 1 FROM facts AS held WHERE held.key GLOB 'instructions/*' "
+            "AND instr(held.value, substr(facts.key, 7)))",
             (MAX_SESSIONS,),
         )
 

@@ -28,8 +28,9 @@ def test_the_skills_are_within_the_description_budget():
     fronts = {name: parse_note(name, files["SKILL.md"]).front for name, files in SKILLS.items()}
     assert sorted(fronts) == [*names.split(), "touchjudge-rules"]
     for name, front in fronts.items():
-        assert front == {"name": name, "description": front["description"]}
-        assert "Use " in front["description"]
+        assert front["name"] == name
+        assert set(front) <= {"name", "description", "disable-model-invocation"}
+        assert "Use " in front["description"] or front["disable-model-invocation"]
         assert len(front["description"]) <= 200
     assert sum(len(front["description"]) for front in fronts.values()) <= 1400
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec import Struct, structs
 
+from touchjudge.checks.conduct import packages
 from touchjudge.checks.protocol import Context
 from touchjudge.config.tables.rules import wording_of
 from touchjudge.effects import Tell
@@ -43,6 +44,7 @@ class InstructionsRead(Struct):
 def in_force(event: Event, context: Context) -> Sequence[Binding]:
     conduct = context.settings.conduct
     typed = [Binding(rule, wording_of(rule), place=rule.source) for rule in conduct.rules]
+    typed += packages.typed_rules(context)
     if not conduct.instruction_files:
         return typed
     folders = _folders(event, context)
