@@ -58,7 +58,7 @@ def test_every_wording_of_a_form_guards_the_same_things(sentence, form):
         "No hard-coded values",
         "Don't stop",
         "Do not work",
-        "Do not edit generated files",
+        "Do not edit fragile files",
         "Do not change the tests in src/",
         "Do not touch src/ (unless it is needed)",
     ],

@@ -114,7 +114,7 @@ class Deed:
             if edit.path.startswith(("$", "{")) and not edit.path.startswith("$HOME"):
                 continue
             # A file that says "never modify" does not mean a move or a renumbering.
-            is_moved = edit.deleted and rule.operation == "amend" and binding.source == "inferred"
+            is_moved = (edit.deleted or self._moves) and rule.operation == "amend" and binding.source == "inferred"
             path = "" if is_moved else binding.own(edit.path)
             if (
                 path
@@ -124,6 +124,12 @@ class Deed:
                 verb = {"read": "reads", "commit": "stages or commits"}.get(rule.operation, "writes")
                 exact = rule.operation != "create" or edit.before == ""
                 yield Breach(f"{'removes' if edit.deleted else verb} {path}", exact, edit.path)
+
+    @cached_property
+    def _moves(self) -> bool:
+        return any(
+            each.program == "mv" or (each.program, *each.operands[:1]) == ("git", "mv") for each in self.commands
+        )
 
     def _concerned(self, operation: str) -> list[Edit]:
         match operation:
@@ -184,6 +190,8 @@ class Deed:
 
     def _early(self, rule: Required, binding: Binding) -> Iterator[Breach]:
         for at, command in enumerate(self.commands):
+            if self._is_elsewhere(at):
+                continue
             is_due = git.deadline_of(command) == rule.before and not any(
                 commands.doing(line, self.commands[:at]) for line in rule.run
             )
@@ -191,9 +199,16 @@ class Deed:
                 since = f"since {posixpath.basename(change.path)} changed" if rule.run else "with it"
                 yield Breach(f"makes a {rule.before.replace('-', ' ')}, but {duties.missing(rule)} {since}")
 
+    def _is_elsewhere(self, at: int) -> bool:
+        """In a repository that was made for a trial."""
+        is_new = any(each.program == "git" and each.operands[:1] == ["init"] for each in self.commands[:at])
+        return is_new or classify(f"{self.commands[at].directory}/a.py", self.ledger.root) == "scratch"
+
     def _worded(self, rule: Wording, binding: Binding) -> Iterator[Breach]:
-        for command in self.commands:
-            if not (binding.holds_in(command.directory) and (text := git.wording(command, rule.of))):
+        for at, command in enumerate(self.commands):
+            if self._is_elsewhere(at) or not (
+                binding.holds_in(command.directory) and (text := git.wording(command, rule.of))
+            ):
                 continue
             thing = "branch name" if rule.of == "branch" else f"{rule.of.replace('-', ' ')} message"
             if rule.must_match and not patterns.count(rule.must_match, text):

@@ -28,6 +28,8 @@ _NOT_THE_DEED = {
     "clean": ("-n", "--dry-run"),
 }
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "turbo")
+_TASK_RUNNERS = (*_SCRIPT_RUNNERS, "make", "just", "task")
+_TASK = re.compile(r"(?:dev|build|start|watch|serve|deploy|release|preview)(?::[\w:-]+)?")
 _INTERPRETERS = ("sh", "python", "node", "bun", "tsx", "source", ".")
 _SAME_TASK = {"go fmt": ("gofmt", "gofumpt", "goimports"), "pre-commit run": ("prek",)}
 
@@ -48,7 +50,7 @@ def covers(line: str, other: str) -> bool:
 
 def programs_of(commands: Sequence[Command]) -> set[str]:
     """Every name under which these commands could match a rule."""
-    scripts = (word.rpartition("/")[2] for each in commands for word in each.operands[:1])
+    scripts = (word.rpartition("/")[2] for each in commands for word in each.operands[:2])
     return {*scripts, *(name for each in commands for name in (_program(each), *each.wrappers))}
 
 
@@ -99,11 +101,14 @@ def _wanted(line: str) -> tuple[Command, ...]:
 
 
 def _is(wanted: Command, command: Command) -> bool:
-    if not wanted.arguments and wanted.program in command.wrappers:
+    if wanted.invoked == "python3" and not wanted.arguments:
+        # Named alone, it is meant as against `python`.
+        return "python3" in (command.invoked, *command.wrappers)
+    if wanted.arguments in ((), ("run",), ("exec",), ("dlx",)) and wanted.program in command.wrappers:
         return True
     if _program(wanted) != _program(command):
-        return _runs_as_script(wanted, command)
-    if not set(wanted.wrappers) <= {"python", *command.wrappers} or (wanted.filters and not command.filters):
+        return _runs_as_script(wanted, command) or _runs_as_task(wanted, command)
+    if not set(wanted.wrappers) <= {"python", "python3", *command.wrappers} or (wanted.filters and not command.filters):
         return False
     (wanted_operands, wanted_options), (operands, options) = _words(wanted), _words(command)
     if not wanted_options <= options or (options & {"--help", "--version"} and wanted.program != "git"):
@@ -120,6 +125,11 @@ def _is(wanted: Command, command: Command) -> bool:
 def _runs_as_script(wanted: Command, command: Command) -> bool:
     interpreted = _program(command) in _INTERPRETERS and ("." in wanted.program or "/" in wanted.invoked)
     return interpreted and any(word.rpartition("/")[2] == wanted.program for word in command.operands[:1])
+
+
+def _runs_as_task(wanted: Command, command: Command) -> bool:
+    is_task = not wanted.arguments and _TASK.fullmatch(wanted.program)
+    return bool(is_task) and command.program in _TASK_RUNNERS and _words(command)[0][:1] == [wanted.program]
 
 
 def _same_operand(word: str, want: str) -> bool:

@@ -86,8 +86,10 @@ def _command_after(rule: Commands, text: str, lead: str) -> Rule | None:
     names = [re.escape(rule.line)]
     if "--force" in rule.line and "push" in words:
         names.append("force[ -]?push")
-    elif len(words) > 1:
-        names.append(re.escape(words[-1].lstrip("-") if words[-1].startswith("--") else words[1]) + r"(?:s|t?ing)?")
+    elif verbs := [word for word in words[1:] if word not in ("run", "exec")]:
+        names.append(re.escape(verbs[-1].lstrip("-") if verbs[-1].startswith("--") else verbs[0]) + r"(?:s|t?ing)?")
+    elif len(words) == 1:
+        names.append(rf"(?:npm|pnpm|yarn|bun|make|just)(?: run)? {names[0]}")
     if words[-1] in ("test", "pytest", "unittest", "tox", "jest", "vitest", "mocha", "rspec", "phpunit"):
         names.append("tests")
     if words[-2:] in (["pr", "create"], ["git", "push"], ["git", "commit"]):

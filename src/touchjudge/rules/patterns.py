@@ -76,12 +76,17 @@ def _in_syntax(pattern: str, path: str, text: str) -> int:
 
 def _uses(code: str, path: str, text: str) -> int:
     """How often `text` holds `code` as code. Comments and strings count only for markers and imports."""
+    code = code.partition("...")[0] if _MARKER.match(code) else code
     name = re.sub(r"\([\w.…, ]*\)$", "", code).removesuffix("*") if code[-1] in ")*" else code
     if name.strip(".") not in text and " " not in name:
         return 0
     if _MARKER.match(code):
         return "".join(text.split()).count("".join(code.split()))
     suffix = path.rpartition(".")[2].lower()
+    # Markup is not read as code, so its attributes are looked for by their form.
+    is_markup = suffix in ("tsx", "jsx", "vue", "svelte", "html") and re.fullmatch(r"[a-z][\w-]+", code)
+    if is_markup and (attributes := len(re.findall(rf"""[ \t:]{code}=["'{{]""", text))):
+        return attributes
     if "${" in text and suffix in ("js", "jsx", "ts", "tsx", "mjs", "mts"):
         text += "\n" + "\n".join(re.findall(r"\$\{([^{}`\n]{1,200})\}", text))
     stream = " " + " ".join(token.replace(" ", "_") for token in tokens(suffix, text)) + " "

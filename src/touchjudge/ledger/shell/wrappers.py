@@ -58,7 +58,7 @@ def unwrap(words: Sequence[str]) -> tuple[tuple[str, ...], Sequence[str]]:
     """The wrappers' names, and the words of the command inside them."""
     wrappers: list[str] = []
     while len(wrappers) < 8 and (inner := _inside(bare_name(words[0]), words)):
-        wrappers.append(bare_name(words[0]))
+        wrappers += [bare_name(words[0]), *["python3"] * (words[0] == "python3")]
         words = inner
     return tuple(wrappers), words
 

@@ -103,7 +103,7 @@ def _completed(statement: Statement) -> str:
         return f"Never run `{named[1].strip('`')}`"
     if (
         not above
-        or re.search(r"(?i)\b(?:do['’]?s|and|always)\b", above)
+        or re.search(r"(?i)\b(?:do['’]?s|and|always|assume|expect|forget|confuse)\b", above)
         or re.search(r"(?i)\b(?:never|do not|don['’]t)\b", text.partition(" - ")[0])
         or re.match(r"(?:The |A |`[^`]+` [a-z]+s )", text)
         or re.match(rf"(?i)\W*(?:{NEGATIVE}|use|always|prefer|instead|✅)\b|[❌✅]", text.replace("`", "x"))

@@ -35,12 +35,14 @@ _PASSIVE = re.compile(
 _DONE = {"committed": "commit", "used": "use", "run": "run", "imported": "import"}
 _WHOEVER = re.compile(r"(?:you|we|(?:(?:the|ai|coding|all) )*(?:agent|assistant)s?|claude|codex) ", re.I)
 _REASON = re.compile(
-    r",? (?:because|since|as (?:it|they|this|that)|so (?:that|it|they|the)|to (?:avoid|prevent|keep|ensure))\b.*"
+    r",? (?:because|since|even|not even|as (?:it|they|this|that)|so (?:that|it|they|the)"
+    r"|to (?:avoid|prevent|keep|ensure))\b.*"
     r"|[,:] (?:it|it's|they|they're|this|that|which|these|otherwise)\b.*",
     re.I,
 )
 _STRESS = re.compile(
     r",? ?\b(?:directly|manually|by hand|yourself|ever|at all|anywhere|under any circumstances|for any reason|instead"
+    r"|in (?:(?:shell|bash|terminal) )?commands|in the (?:shell|terminal)"
     r"|(?:in|for|to|from) (?:this|the) (?:repo|repository|project|codebase|monorepo|workspace)|(?:at|from) the "
     r"(?:\w+ )?root)\b(?! [a-z]{5})",
     re.I,
@@ -67,6 +69,7 @@ class Bans:
         self.rules: list[Rule] = []
         self.gap = ""
         self._wanted: list[str] = []
+        self._next = ""
 
     def read(self, text: str) -> None:
         said = ""
@@ -79,6 +82,7 @@ class Bans:
             is_limited = index + 1 < len(clauses) and re.match(
                 r"(?i)(?:except|unless|however|but|when|if|only (?:if|when|for|in)|while)\b", clauses[index + 1]
             )
+            self._next = "".join(clauses[index + 1 : index + 2])
             if parts := self._negative(clause):
                 found = [] if is_limited else self._ban(*parts, said)
                 self.rules += found
@@ -116,6 +120,9 @@ class Bans:
             body, spared = body[: exception.start()], self._excepted(exception[1])
             if not spared:
                 return []
+        if re.fullmatch(r"(?i)(?:start|run)(?: it| this)?", body) and re.match(rf"{SPAN} ?[-–—:(]", self.sentence.text):
+            first = self.sentence.spans[0]
+            return [Commands(first, askable=bool(asks or at_need))] * (" " in first and self.sentence.is_command(first))
         meant = things.Meant(self.sentence, within, self._antecedent(said), soft=is_choice or cue in ("avoid", "no"))
         found = meant.forbidden(body, bare=is_choice or cue == "no")
         if meant.left_out:
@@ -138,7 +145,10 @@ class Bans:
 
     def _antecedent(self, said: str) -> tuple[str, ...]:
         """What "it" or "these files" stands for. A file that they are made from is not among them."""
-        for sentence, part in ((self.sentence, said), (self.earlier, self.earlier.text)):
+        topic = re.match(rf"\W*{SPAN}(?: files?)?(?= *[-–—:(]| (?:is|are) )", self.sentence.text)
+        named_next = self._next if re.match(rf"{SPAN}.* (?:is|are) (?:\w+-?)?generated", self._next) else ""
+        own = [(self.sentence, each) for each in (said, topic[0] if topic else "", named_next)]
+        for sentence, part in (*own, (self.earlier, self.earlier.text)):
             part = re.split(
                 r"(?i)\b(?:from|by|via|using|with|artifacts? of|based on|run|edit)\b", part.rpartition(". ")[2]
             )[0]
@@ -166,7 +176,7 @@ class Bans:
 
 def _stands_alone(rule: Rule, body: str, said: str) -> bool:
     if isinstance(rule, Usage):
-        return rule.code.count(".") > 1
+        return bool(rule.regex) or rule.code.count(".") > 1 or bool(kind_of_files(said))
     return " " in body or "§" in body or "§" not in said
 
 
@@ -176,9 +186,11 @@ def _clauses(text: str) -> Iterator[str]:
 
     def aside(found: re.Match[str]) -> str:
         inner = found[1]
-        if own := re.search(rf"(?i)(?:^|[,;—-] ){NEGATIVE} .*", inner):
+        if own := re.search(rf"(?i)(?:^|[,;—-] |—){NEGATIVE} .*", inner):
             extra.append(own[0].lstrip(",;—- "))
             return f"; \0{len(extra) - 1}; "
+        if allowed := re.fullmatch(r"(?i)(?:only )?(?:allowed|fine|ok|permitted) (?:only )?(in .*)", inner):
+            return f" except {allowed[1]}"
         if re.fullmatch(
             rf"(?:(?:e\.g\.|i\.e\.|like),? )?{SPAN}(?:(?:,| or| and|, or|, and| ?/) ?{SPAN})*(?:,? etc\.?)?", inner
         ):

@@ -53,7 +53,7 @@ _IS_OPTIONAL = re.compile(
 )
 _ORDERS = re.compile(
     r"(?i)\b(?:run|rerun|re-run|execute|ensure|make sure|must|always|verify|use|test|check|format|lint"
-    r"|pass(?:es)?|regenerate|required?)\b|^\W*§|: *§"
+    r"|pass(?:es)?|regenerate|required?)\b|^\W*§\d+\b(?! (?:is|are|gets?) )|: *§"
 )
 _PURPOSE = re.compile(
     r"(?i)(?:(?:run|the|all|and|code|format\w*|lint\w*|tests?|testing|type\w*|check\w*|build|unit|quality|verify"
@@ -152,7 +152,9 @@ def _paths_of(sentence: Sentence, topic: str) -> tuple[str, ...] | None:
     topic = topic.strip(" ,")
     if "§" in topic:
         words = set(re.findall(r"[a-z]{3,}", topic.lower())) - _NO_TOPIC - {"under", "anything", "directory", "package"}
-        return None if len(words) > 1 else sentence.paths_in(topic) or None
+        paths = sentence.paths_in(topic)
+        is_in_one_file = re.search(rf" in {SPAN}$", topic) and len(paths) == 1 and re.search(r"\w\.\w+$", paths[0])
+        return None if len(words) > 1 and not is_in_one_file else paths or None
     if re.fullmatch(r"(?i)(?:any |your )?(?:changes|edits|anything|code changes)", topic):
         return ()
     if kind := sentence.paths_in(topic) or kind_of_files(topic):

@@ -40,7 +40,7 @@ def conventions(sentence: Sentence, context: str) -> Iterator[Rule]:
         yield from (command(each) for each in rivals if each != "bun" and not re.search(rf"(?i)\b{each}\b", written))
     if runner := re.search(
         r"(?i)\b(?:always use|must use|prefix \w+(?: \w+)? with|use) `(uv|poetry) run\W*` ?(?:for (?:all|any"
-        r"|every|running)|to run (?:all|any|python)|\W*$)",
+        r"|every|running|python|commands|scripts)|to run (?:all|any|python)|\W*$)",
         written,
     ):
         yield from (
@@ -69,9 +69,8 @@ def _messages(written: str, context: str) -> Iterator[Rule]:
         and re.search(r"<?type>?\(<?scope>?\):|`feat\b.*`fix\b|`fix\b.*`feat\b", written)
         and "ranch" not in said
     )
-    if (is_spelled or re.search(r"(?i)\bconventional[ -]commit", said)) and not _DESCRIBES.search(
-        said.partition("`")[0]
-    ):
+    is_named = re.search(r"(?i)\bconventional[ -]commit", said) and not re.search(f"(?i){_FORBIDS}conventional", said)
+    if (is_spelled or is_named) and not _DESCRIBES.search(said.partition("`")[0]):
         is_title = of_requests and re.search(r"(?i)\btitle", said)
         if not is_title or re.search(r"(?i)commit (?:message|subject)s? and|commits and", said):
             yield Wording("commit", CONVENTIONAL)

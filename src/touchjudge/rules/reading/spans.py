@@ -84,5 +84,7 @@ def kind_of_files(phrase: str) -> tuple[str, ...]:
         return (":test",)
     if rest <= {"production", "library", "application", "app", "non-test", "runtime", "committed", "shipped", "prod"}:
         return (":code",)
+    if rest <= {"component", "components", "react", "ui", "jsx", "tsx"}:
+        return ("*.tsx", "*.jsx", "*.vue", "*.svelte")
     table = _LANGUAGES | dict.fromkeys(("typescript", "javascript", "ts", "js"), _SCRIPTS)
     return tuple(dict.fromkeys(each for word in sorted(rest) for each in table[word])) if rest <= table.keys() else ()

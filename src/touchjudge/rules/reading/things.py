@@ -28,13 +28,14 @@ _OPENING = re.compile(
 _FILLER = (
     r"(?:(?:an?|the|any|new|raw|bare|plain|global|direct|native|deprecated|legacy|old|regular|standard|built-in|manual"
     r"|generated|auto-generated|local|real|full|blanket|broad|those|these|files?|anything|code|in|under"
-    r"|inside|\w+'s) )*"
+    r"|inside|\w+'s|(?:repo|project)-[a-z]+|top-level|stray|extra|additional|custom|inline|explicit) )*"
 )
 _NOUN = (
     r"(?: (?:commands?|calls?|types?|flags?|statements?|comments?|files?|director(?:y|ies)|folders?|syntax"
     r"|imports?|casts?"
     r"|functions?|modules?|packages?|library|crate|assertions?|annotations?|macros?|keyword|scripts?"
-    r"|directives?|blocks?"
+    r"|directives?|blocks?|attributes?|props?|decorators?|hooks?|methods?|options?|class(?:es)?|tags?|elements?"
+    r"|operators?|variables?|headers?|helpers?|APIs?|suppressions?|pragmas?|literals?|expressions?|selectors?"
     r"|for (?:logging|debugging|output|errors)|etc))*"
 )
 _THING = re.compile(rf"{_FILLER}({SPAN}){_NOUN}(?: such as .*)?", re.I)
@@ -57,6 +58,7 @@ _KEYWORDS = frozenset(
 )
 _EVERYDAY = frozenset("grep find cat sed awk node python python3 curl git gh go make cargo bash sh".split())
 _PRINTS_OR_PANICS = re.compile(r"(?i)unwrap|expect|panic|print|console|unreachable|todo!")
+_IS_FILE = re.compile(r"^[^@].*(?:/|\.(?:md|txt|ya?ml|toml|lock))$")
 _ONLY_ASKS = ("view", "info", "show", "whoami", "search", "config", "ls", "list", "audit", "pack", "publish")
 MANAGERS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry", "pipenv", "conda"))
 
@@ -119,11 +121,7 @@ class Meant:
         found: list[Rule] = []
         for item in filter(None, items):
             rules = self._item(verbs, kinds, item)
-            if (
-                not rules
-                and _QUALIFIED.search(item)
-                and not (_OPENING.match(item) or (not verbs and item is not items[-1]))
-            ):
+            if not rules and _QUALIFIED.search(item) and item is items[-1] and not _OPENING.match(item):
                 # What limits one thing may limit them all.
                 return []
             found += rules
@@ -133,7 +131,7 @@ class Meant:
 
     def _item(self, verbs: str, kinds: list[str], item: str) -> list[Rule]:
         if not (thing := _THING.fullmatch(item)):
-            plain = re.sub(r"(?i)^(?:an? )?(?:raw|bare|plain|global|direct|manual) ", "", item)
+            plain = re.sub(r"(?i)^(?:an? )?(?:raw|bare|plain|global|direct|manual|local|real) ", "", item)
             if {"use"}.issuperset(kinds) and (named := self._construct(item) or self._construct(plain)):
                 return named
             verb = "create" if kinds == ["create"] else verbs or "use"
@@ -142,8 +140,14 @@ class Meant:
         (span,) = self.sentence.named_in(thing[1])
         paths = as_path(span)
         on_files = [kind for kind in kinds if kind not in ("run", "use", "import")]
+        if paths and not on_files and re.match("(?i)add|introduc", verbs) and _IS_FILE.search(span):
+            return _paths(["create"], paths)
+        if imported := re.fullmatch(r"""import .*["']([^"']+)["'];?""", span):
+            return [Usage(module=imported[1], within=self.within or (":code", ":test"))]
         if on_files and paths:
             return _paths(on_files, paths)
+        if re.search(r"(?i) (?:attributes?|props?|options?|tags?|elements?|headers?)$", item) and span[0] != "-":
+            return [Usage(span, self.within or (":code", ":test"))] if {"use"}.issuperset(kinds) else []
         if "import" in kinds and re.fullmatch(r"[\w@./:*-]+", span):
             return [Usage(module=span, within=self.within or (":code", ":test"))]
         if self.sentence.is_command(span) or span.startswith("--") or "run" in kinds:
@@ -164,7 +168,7 @@ class Meant:
             re.fullmatch(r"@[\w-]+/[\w./*-]+|\w+:[a-z/]+|[a-z][a-z\d-]*", span)
             and span not in vocabulary().calls.split()
         ):
-            called = [Usage(f"{span}()", within)] if span.isidentifier() else []
+            called = [Usage(f"{span}()", within)] if span.isidentifier() and not self.soft else []
             return [Usage(module=span, within=within), *called]
         is_setting = re.fullmatch(r"[\w-]+:(?: \S+)?", span)
         return [Usage(span, within)] if len(span) < 80 and re.search(r"\w\w", span) and not is_setting else []
