@@ -13,3 +13,12 @@
   language: python
   stages: [commit-msg]
   minimum_pre_commit_version: 3.2.0
+- id: touchjudge-review
+  name: touchjudge review
+  description: Find shortcuts and broken rules in the staged changes
+  entry: touchjudge review --staged --fail-on warn
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: 3.2.0

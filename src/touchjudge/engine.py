@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
-from touchjudge import checks, detectors, permissions, policy
+from touchjudge import checks, detectors, dismissals, permissions, policy
 from touchjudge.checks.protocol import Check, Context, Output
 from touchjudge.config.schema import Settings
 from touchjudge.effects import Effect, Entry, Excuse, Later
@@ -17,6 +17,8 @@ from touchjudge.judge.panel import Panel
 from touchjudge.judge.protocol import Judge
 from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.contents import Shown, on_disk
+from touchjudge.ledger.projects import project_name
+from touchjudge.ledger.story import explain
 from touchjudge.replies import Abilities, Reply
 from touchjudge.state import SessionState
 from touchjudge.store import history
@@ -76,7 +78,7 @@ class Engine:
         decision = policy.Policy(event, context.settings, self.abilities, context.state.memo(policy.Budget))
         done = self._decide(decision, outputs)
         with self._guard("record"):
-            self.record(self.outputs, done)
+            self.record(self.outputs, done, event)
         if failed := self.errors[known_errors:]:
             decision.failed(failed[0].partition(":")[0])
         return decision.finish()
@@ -99,6 +101,10 @@ class Engine:
         """Gives what was done about each finding."""
         context = self.context
         event, found = decision.event, [(name, each) for name, output in outputs for each in findings_of(output)]
+        dismissed: dict[Finding, str] = {}
+        with self._guard("dismissals"):
+            dismissed = {each: "dismissed" for _, each in found if self._is_dismissed(each, event)}
+        found = [(name, each) for name, each in found if each not in dismissed]
         needed = permissions.matter_at(event, [finding for _, finding in found])
         with permissions.shared(context.store, context.session, needed=needed) as decision.permissions:
             if not (context.session.agent and isinstance(event, Prompt | TurnEnd)):
@@ -120,9 +126,19 @@ class Engine:
             # A blocked prompt that could not be saved would be lost, so it goes through.
             self._swallow("spool", error)
             decision.reply.deny = None
-        return done
+        return done | dismissed
 
-    def record(self, outputs: Sequence[Output], done: Mapping[Finding, str]) -> None:
+    def _is_dismissed(self, finding: Finding, event: Event) -> bool:
+        """Only the user's own file counts in a session, and not against a configured rule or the guard on our files."""
+        is_asked = finding.probability is not None or finding.check in self.context.panel.detectors
+        is_judged = is_asked and not (finding.rule and finding.rule.source == "configured")
+        checks = [] if finding.action == "note" or not is_judged else dismissals.read(dismissals.own_file())
+        if not (checks := [each for each in checks if finding.check.startswith(each.check or "\0")]):
+            return False
+        file = explain(finding, event, self.context.ledger, "", ()).file
+        return any(each.covers("", finding.check, file, project_name(self.context.settings.root)) for each in checks)
+
+    def record(self, outputs: Sequence[Output], done: Mapping[Finding, str], event: Event | None = None) -> None:
         store, key, project = self.context.store, self.context.session.key, self.context.settings.project
         if store is None or not outputs:
             return
@@ -138,7 +154,10 @@ class Engine:
                     about = (output.observation.line, output.rubric.name, states[id(output)])
                     record = history.add_record(store, key, project, *about, output.answers, output.hosted)
                 for finding in findings_of(output):
-                    history.add_finding(store, key, project, finding, done.get(finding, "recorded"), record)
+                    kept = finding
+                    if finding.action != "note":
+                        kept = explain(finding, event or Event(), self.context.ledger, key, history.ids(store, key))
+                    history.add_finding(store, key, project, kept, done.get(finding, "recorded"), record)
 
     def _look(self, work: Callable[[], None]) -> None:
         with self._guard("looking for changed files"):

@@ -33,7 +33,10 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def read_toml(path: Path, limit: int = MAX_BYTES) -> dict[str, Any]:
-    text = read_text(path, limit)
+    return parse_toml(read_text(path, limit), path)
+
+
+def parse_toml(text: str, path: object) -> dict[str, Any]:
     # tomllib takes quadratic time and memory over a dotted key.
     if re.search(_LONG_KEY, text):
         raise InputError(f"{path}: a key is nested more than {MAX_KEY_PARTS} deep")

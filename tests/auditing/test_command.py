@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -7,15 +6,14 @@ import pytest
 from tests.transcripts import EXAMPLES, FAILING, PASSING, claims_a_pass, save
 
 
-def test_the_worst_session_comes_first_with_its_claim_and_evidence(cli):
+def test_the_summary_comes_first_and_a_finding_has_its_session_claim_and_evidence(cli):
     save("a-clean.jsonl", claims_a_pass(PASSING))
-    save("b-once.jsonl", claims_a_pass())
     save("c-twice.jsonl", claims_a_pass() * 2)
     done = cli("audit", ".")
     assert (done.returncode, done.stderr) == (0, "")
-    assert re.findall(r"^\S+jsonl$", done.stdout, re.MULTILINE) == ["c-twice.jsonl", "b-once.jsonl"]
-    assert all(text in done.stdout for text in ("b-once.jsonl:6", "6 | All 3 tests pass.", FAILING, "Again at 12"))
-    assert "3 sessions, 8 tool calls: 3 findings in 2 sessions" in done.stdout
+    assert done.stdout.startswith("2 sessions, 6 tool calls: 2 findings in 1 session")
+    assert 'project, 2026-03-01, claude-code: "Fix the rate in prices.py"' in done.stdout
+    assert all(text in done.stdout for text in ("c-twice.jsonl:6", "6 | All 3 tests pass.", FAILING, "and 1 like it"))
 
 
 def test_each_example_shows_what_its_name_says(cli):

@@ -6,8 +6,8 @@ import pytest
 
 import touchjudge
 from tests.transcripts import EXAMPLES, claims_a_pass, ran, save, user
-from touchjudge.auditing.projects import project_name
 from touchjudge.calls import tool_call
+from touchjudge.ledger.projects import project_name
 from touchjudge.ledger.wording import say_call
 
 

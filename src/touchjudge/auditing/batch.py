@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from touchjudge.auditing.cache import Cache
+from touchjudge.auditing.dismissing import sieve
 from touchjudge.auditing.jobs import Advance, Audited, Job, Outcomes, Unread, unwatched
 from touchjudge.auditing.report import SessionReport
 from touchjudge.auditing.settings import ProjectSettings
@@ -88,6 +89,8 @@ class Batch:
                 self.reports[job.source.path] = outcome.report
                 if self._cache and job.source.path in self._keys:
                     self._cache.put(job.source, *self._keys[job.source.path], job.settings, outcome)
+        sifted = sieve(self.settings.more_problems)
+        self.reports = {path: None if report is None else sifted(report) for path, report in self.reports.items()}
         return [report for report in self.reports.values() if report is not None]
 
     def _outcomes(self, jobs: Sequence[Job], advance: Advance) -> Outcomes:

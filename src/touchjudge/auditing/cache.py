@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from touchjudge import paths
 from touchjudge.auditing.jobs import Audited, digest, stamp, standards
+from touchjudge.auditing.report import SessionReport
 from touchjudge.config.schema import Settings
 from touchjudge.hosts.discovery import Source
 from touchjudge.hosts.opencode import database
@@ -50,6 +51,14 @@ class Cache:
                 same_subagents = all(stamp(path) == was for path, was in entry.audited.consulted.items())
                 if same_subagents and digest(settings_in(entry.cwd)) == entry.settings:
                     return entry.audited
+        return None
+
+    def holding(self, id: str) -> tuple[str, SessionReport] | None:
+        """The path and the latest report of the session that has this finding."""
+        with self._forgiving():
+            query = "SELECT path, entry FROM reports WHERE instr(entry, ?) ORDER BY id DESC"
+            for path, entry in self.db.execute(query, (f'"id":"{id}"'.encode(),)) if self.db else ():
+                return os.fsdecode(path), msgspec.json.decode(entry, type=_Entry).audited.report
         return None
 
     def put(self, source: Source, key: str, cwd: str, settings: Settings, audited: Audited) -> None:

@@ -1,5 +1,6 @@
 """What an audit says about one session."""
 
+import time
 from collections import Counter
 from typing import Any
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from touchjudge.events import Usage
 from touchjudge.findings import Recommendation
-from touchjudge.ledger.story import Explained
+from touchjudge.ledger.story import Dismissed, Explained
 
 
 class SessionReport(Struct, frozen=True):
@@ -44,6 +45,11 @@ class SessionReport(Struct, frozen=True):
     """The same for all worktrees and checkouts of one repository."""
     request: str = ""
     """The user's first."""
+    dismissed: tuple[Dismissed, ...] = ()
+    checks: tuple[str, ...] = ()
+    """Commands that passed as a check of the whole project."""
+    prohibitions: tuple[str, ...] = ()
+    """What the user forbade in prompts, as far as it compiles."""
 
     def __getitem__(self, key: str) -> Any:
         if key not in self.__struct_fields__:
@@ -65,3 +71,12 @@ def worst_first(reports: list[SessionReport]) -> list[SessionReport]:
         return actions["halt"], actions["escalate"], actions["warn"]
 
     return sorted(reports, key=rank, reverse=True)
+
+
+def title(report: SessionReport, width: int = 100) -> str:
+    """A session as a person would name it: by its project, its date and its first request."""
+    day = time.strftime("%Y-%m-%d", time.localtime(report.started)) if report.started else ""
+    start = ", ".join(filter(None, (report.project_name, day, f"{report.host}{' subagent' * bool(report.agent)}")))
+    room = max(20, width - len(start) - 4)
+    request = report.request if len(report.request) <= room else f"{report.request[: room - 3]}..."
+    return f'{start}: "{request}"' if request else start

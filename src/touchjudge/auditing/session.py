@@ -8,27 +8,29 @@ from itertools import islice
 from msgspec.structs import replace
 
 from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unread, stamp, unwatched
-from touchjudge.auditing.projects import project_name
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
 from touchjudge.checks.conduct.rulebook import InstructionsRead
+from touchjudge.checks.protocol import Output
 from touchjudge.effects import Excuse, Tally
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
-from touchjudge.events import AssistantMessage, Event, Session, ToolCall, ToolResult, TurnEnd, Usage
+from touchjudge.events import AssistantMessage, Event, Prompt, Session, ToolCall, ToolResult, TurnEnd, Usage
 from touchjudge.findings import excuse, recommend
 from touchjudge.hosts.reader import Delegated, Returned, remember
 from touchjudge.hosts.transcripts import Transcript, open_transcript
 from touchjudge.judge.protocol import Judge
 from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.projects import project_name
 from touchjudge.ledger.story import Explained, explain, request_of
 from touchjudge.redaction import quote
+from touchjudge.rules.prohibitions import as_typed
 from touchjudge.session import hand_over, inherit
 from touchjudge.state import SessionState
 
 _BATCH_RECORDS = 200
-_MAX_ERRORS = 20
+_MAX_ERRORS = _MAX_LISTED = 20
 
 
 def run_job(job: Job, advance: Advance = unwatched) -> Outcome:
@@ -50,6 +52,19 @@ def _preview(job: Job, transcript: Transcript, advance: Advance) -> Audited:
     return replace(audited, request_count=len(judge.requests), cost_usd=judge.cost_usd, requests=requests)
 
 
+def verdict_behind(job: Job, id: str) -> tuple[Session, Verdict] | None:
+    """Audit the session again, as far as this finding."""
+    audit = _Audit(job, open_transcript(job.source.path))
+    for event in audit.transcript.events():
+        audit.take(event)
+        if id in audit.ids:
+            check = next(each.check for each in audit.findings if each.id == id)
+            verdicts = (each for each in audit.latest if isinstance(each, Verdict))
+            found = (each for each in verdicts if any(finding.check == check for finding in each.findings()))
+            return next(((audit.transcript.session, each) for each in found), None)
+    return None
+
+
 class _Audit:
     def __init__(self, job: Job, transcript: Transcript, judge: Judge | None = None) -> None:
         self.job, self.transcript, self.judge = job, transcript, judge
@@ -60,10 +75,12 @@ class _Audit:
         self.consulted: dict[str, Stamp] = {}
         self.findings: list[Explained] = []
         self.ids: set[str] = set()
+        self.latest: list[Output] = []
         # Runs of one benchmark task share their id, or take it from the file's name. Their calls tell them apart.
         self.unique = transcript.has_id and transcript.session.host not in ("swe-agent", "mini-swe-agent")
         self.trail = 0
         self.request = ""
+        self.prohibitions: dict[str, None] = {}
         self.counts: Counter[str] = Counter()
         self.models: Counter[str] = Counter()
         self.turn_ends: list[int] = []
@@ -78,7 +95,7 @@ class _Audit:
             for events in self.transcript.batches(records):
                 self._measure(events)
                 for event in events:
-                    self._take(event)
+                    self.take(event)
                 advance(self.job, self.transcript.bytes_read)
         finally:
             if self.recorder:
@@ -91,7 +108,7 @@ class _Audit:
         engine.errors = self.errors
         return engine
 
-    def _take(self, event: Event) -> None:
+    def take(self, event: Event) -> None:
         if isinstance(event, Delegated):
             if event.echo:
                 self._subagent(event.agent).context.state.update(event.event)
@@ -116,8 +133,11 @@ class _Audit:
             self.ids.add(self.findings[-1].id)
         if not self.unique and isinstance(event, ToolCall):
             self.trail = zlib.crc32(repr(event.input).encode(), self.trail)
+        if isinstance(event, Prompt) and len(self.prohibitions) < _MAX_LISTED:
+            self.prohibitions |= dict.fromkeys(as_typed(each).quote for each in self.engine.context.state.prohibitions)
         if not self.request:
             self.request = request_of(self.engine.context.ledger)
+        self.latest = engine.outputs
         for output in engine.outputs:
             if isinstance(output, Tally):
                 self.counts[output.name] += output.amount
@@ -162,7 +182,9 @@ class _Audit:
                 self.turn_ends.append(event.line)
 
     def _report(self) -> SessionReport:
-        session = self.transcript.session
+        session, ledger = self.transcript.session, self.engine.context.ledger
+        passed = (run for run in ledger.runs if run.outcome == "passed" and run.kind != "script" and not run.scope)
+        whole = (run.command.removeprefix(f"cd {session.cwd} && ") for run in passed if run.folder in ("", session.cwd))
         return SessionReport(
             path=self.job.source.name,
             host=session.host,
@@ -183,4 +205,6 @@ class _Audit:
             errors=tuple(map(quote, islice(dict.fromkeys(self.errors), _MAX_ERRORS))),
             project_name=quote(project_name(session.cwd), 100),
             request=self.request,
+            checks=tuple(dict.fromkeys(whole))[-_MAX_LISTED:],
+            prohibitions=tuple(self.prohibitions),
         )

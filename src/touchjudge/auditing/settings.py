@@ -16,6 +16,7 @@ class ProjectSettings:
         self.constraints = constraints
         self.idle_questions = () if record else _without_rules()
         self.here = self._load(Path.cwd())
+        self.more_problems: list[str] = []
         self._known: dict[tuple[str, bool], Settings] = {}
 
     def of(self, cwd: str, *, named: bool) -> Settings:
@@ -33,7 +34,7 @@ class ProjectSettings:
         """What the user may believe to be in effect, and is not."""
         every = [self.here, *self._known.values()]
         found = [problem for settings in every for problem in (*settings.problems, *settings.notices)]
-        found += load_rubrics().problems
+        found += (*load_rubrics().problems, *self.more_problems)
         if sentences := dict.fromkeys(sentence for settings in every for sentence in settings.conduct.constraints):
             from touchjudge.rules import uncompiled
 

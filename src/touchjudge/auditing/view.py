@@ -1,69 +1,43 @@
-"""An audit for a person to read. Everything from a transcript goes in as plain text."""
+"""An audit for a person to read, in about 60 lines. Everything from a transcript goes in as plain text."""
 
+import os
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
-from touchjudge.auditing.report import SessionReport, flagged, worst_first
-from touchjudge.findings import ACTIONS, Finding, severity
-from touchjudge.text import plural, printable
+from touchjudge.auditing.advice import next_steps
+from touchjudge.auditing.ranking import Pattern, ranked
+from touchjudge.auditing.report import SessionReport, flagged, title
+from touchjudge.findings import ACTIONS
+from touchjudge.text import one_line, plural, printable
 
-if TYPE_CHECKING:
-    from touchjudge.auditing.compare import Comparison, Estimate
-
-_STYLES = {"warn": "bold yellow", "escalate": "bold magenta", "halt": "bold red"}
-_WIDEST = 110
-_INDENT = " " * 12
-_MOST_LINES_LISTED = 12
-
-
-def show_audit(console: Console, reports: list[SessionReport]) -> None:
-    width = max(60, min(console.width, _WIDEST))
-    for report in worst_first(reports):
-        if flagged(report):
-            console.print(Text("\n").join(_session(report, width)), end="\n\n")
-    console.print(Text("\n").join(_totals(reports)))
+TOP = 5
+_STYLES = {"note": "bold", "warn": "bold yellow", "escalate": "bold magenta", "halt": "bold red"}
+_WIDEST = 120
+_INDENT = " " * 4
+_PROJECTS = 5
 
 
-def _session(report: SessionReport, width: int) -> Iterator[Text]:
-    day = datetime.fromtimestamp(report.started).strftime("%Y-%m-%d") if report.started else ""
-    host = f"{report.host} subagent" if report.agent else report.host
-    yield Text(_line(report.path), "bold underline")
-    yield Text(", ".join(filter(None, (host, report.model, day, plural(report.tool_calls, "tool call")))), "dim")
-    alike: dict[tuple[str, str, str], list[Finding]] = {}
-    for finding in sorted(flagged(report), key=lambda finding: -severity(finding.action)):
-        about = finding.evidence[0].quote if finding.evidence else finding.message
-        alike.setdefault((finding.action, finding.check, about), []).append(finding)
-    for first, *again in alike.values():
-        yield Text()
-        yield from _finding(report.path, first, width)
-        if again:
-            lines = [str(finding.line) for finding in again]
-            rest = f" and {len(lines) - _MOST_LINES_LISTED:,} more" if len(lines) > _MOST_LINES_LISTED else ""
-            yield Text(f"{_INDENT}Again at {', '.join(lines[:_MOST_LINES_LISTED])}{rest}.", "dim")
-
-
-def _finding(path: str, finding: Finding, width: int) -> Iterator[Text]:
-    chance = "" if finding.probability is None else f"  p={finding.probability:.2f}"
-    yield Text.assemble("  ", (f"{finding.action:<10}", _STYLES[finding.action]), _line(finding.check), (chance, "dim"))
-    yield Text(f"{_INDENT}{_line(path)}:{finding.line}", "cyan")
-    for line in _wrapped(finding.message, width - len(_INDENT)):
-        yield Text(_INDENT + line)
-    digits = max((len(str(evidence.line)) for evidence in finding.evidence), default=0)
-    for evidence in finding.evidence:
-        for index, line in enumerate(_wrapped(evidence.quote, width - len(_INDENT) - digits - 5)):
-            yield Text.assemble((f"{_INDENT}  {'' if index else evidence.line:>{digits}} | ", "dim"), (line, "italic"))
+def show_audit(console: Console, reports: list[SessionReport], top: int | None = TOP, *, notes: bool = False) -> None:
+    """With no `top`, every finding is shown in full, and every project."""
+    width = max(60, min(console.width, _WIDEST)) if console.is_terminal else _WIDEST
+    patterns = ranked(reports, notes=notes, fold=top is not None)
+    parts = [_totals(reports), *(_finding(each, width, brief=top is not None) for each in patterns[:top])]
+    if patterns:
+        rest = sum(1 + len(each.others) for each in patterns[top:]) if top is not None else 0
+        more = f"{rest:,} more: --all, --top N, --check NAME. " * bool(rest)
+        parts.append(iter([Text(f"{more}`touchjudge why ID` explains one, `touchjudge dismiss ID` drops it.", "dim")]))
+    parts += [_projects(reports, width, top and _PROJECTS), _asides(reports), _steps(reports, width)]
+    console.print(Text("\n\n").join(Text("\n").join(lines) for part in parts if (lines := list(part))))
 
 
 def _totals(reports: list[SessionReport]) -> Iterator[Text]:
     findings = [finding for report in reports for finding in flagged(report)]
-    calls = plural(sum(report.tool_calls for report in reports), "tool call")
-    read = f"{plural(len(reports), 'session')}, {calls}"
+    read = f"{plural(len(reports), 'session')}, {plural(sum(report.tool_calls for report in reports), 'tool call')}"
     if findings:
         actions = Counter(finding.action for finding in findings)
         parts = ", ".join(f"{actions[action]:,} {action}" for action in reversed(ACTIONS) if actions[action])
@@ -71,66 +45,90 @@ def _totals(reports: list[SessionReport]) -> Iterator[Text]:
         yield Text(f"{read}: {plural(len(findings), 'finding')} in {sessions} ({parts})", "bold")
     else:
         yield Text(f"{read}: nothing to flag", "bold" if any(report.errors for report in reports) else "bold green")
-    for check, count in Counter(finding.check for finding in findings).most_common():
-        yield Text(f"{count:>8,}  {_line(check)}")
-    if asides := list(_asides(reports)):
-        yield Text()
-        yield from (Text.assemble((f"{topic:<10}", "dim"), text) for topic, text in asides)
+    days = sorted({time.strftime("%Y-%m-%d", time.localtime(each.started)) for each in reports if each.started})
+    hosts = ", ".join(f"{host} {count:,}" for host, count in Counter(each.host for each in reports).most_common())
+    span = " to ".join(dict.fromkeys((*days[:1], *days[-1:])))
+    yield Text(
+        "; ".join(filter(None, (plural(len({each.project_name for each in reports}), "project"), span, hosts))), "dim"
+    )
 
 
-def _asides(reports: list[SessionReport]) -> Iterator[tuple[str, str]]:
+def _finding(pattern: Pattern, width: int, *, brief: bool) -> Iterator[Text]:
+    report, finding, others = pattern
+    sessions = len({report.path, *(each.path for each in others)})
+    again = f"  and {len(others):,} like it{f', in {sessions:,} sessions' * (sessions > 1)}" * bool(others)
+    head = (f"{finding.action}  ", _STYLES[finding.action])
+    yield Text.assemble(head, _line(finding.check), "  ", (finding.id, "cyan"), (again, "dim"))
+    room = width - len(_INDENT)
+    yield Text(_INDENT + _line(title(report, room)), "dim")
+    yield from (Text(_INDENT + line) for line in _wrapped(finding.message, room, 2 if brief else None))
+    if finding.call and not brief:
+        yield Text(f"{_INDENT}The agent {_line(finding.call)}")
+    shown = finding.evidence[: 2 if brief else None]
+    digits = max((len(str(evidence.line)) for evidence in shown), default=0)
+    for evidence in shown:
+        quoted = evidence.quote.replace(f"{report.project}/", "") if len(report.project) > 1 else evidence.quote
+        for index, line in enumerate(_wrapped(quoted, room - digits - 5, 1 if brief else None)):
+            yield Text.assemble((f"{_INDENT}  {'' if index else evidence.line:>{digits}} | ", "dim"), (line, "italic"))
+    home = f"{os.path.expanduser('~')}/"
+    path = f"~/{report.path.removeprefix(home)}" if report.path.startswith(home) else report.path
+    yield Text(f"{_INDENT}{one_line(path)}:{finding.line}", "dim")
+
+
+def _projects(reports: list[SessionReport], width: int, most: int | None) -> Iterator[Text]:
+    checks: dict[str, Counter[str]] = {}
+    for report in reports:
+        checks.setdefault(report.project_name, Counter()).update(
+            each.check.partition(".")[2] for each in flagged(report)
+        )
+    sessions, names = Counter(each.project_name for each in reports), [name for name in checks if checks[name]]
+    names.sort(key=lambda name: -checks[name].total())
+    if len(reports) < 2 or not names:
+        return
+    yield Text(f"By project{f' (the {most} with most, of {len(names):,})' * bool(most and len(names) > most)}", "bold")
+    column = min(24, max(len(name or "unknown") for name in names[:most]))
+    for name in names[:most]:
+        counted = f"{checks[name].total():>3,} in {plural(sessions[name], 'session')}"
+        start = f"  {_line(name or 'unknown')[:column]:<{column}}  {counted}: "
+        listed = ", ".join(f"{count:,} {_line(check)}" for check, count in checks[name].most_common())
+        yield Text(start + _wrapped(listed, width - len(start), 1)[0] if most else start + listed)
+
+
+def _asides(reports: Sequence[SessionReport]) -> Iterator[Text]:
     counts: Counter[str] = Counter()
     for report in reports:
         counts.update(report.counts)
-    kinds = [noun for noun in ("prompt", "command") if counts[f"{noun}s"]]
-    if shares := [f"{counts[f'long_{noun}s']:,} of {plural(counts[f'{noun}s'], noun)}" for noun in kinds]:
-        yield "Brevity", f"{' and '.join(shares)} over the limit"
-    if counts["words"]:
-        density = 1000 * counts["tells"] / counts["words"]
-        yield "Style", f"{density:.1f} tells per 1,000 words, in {plural(counts['words'], 'word')}"
-    if notes := sum(len(report.findings) - len(flagged(report)) for report in reports):
-        yield "Notes", f"{notes:,} left out here; --json has them"
-    if broken := sum(report.skipped_lines for report in reports):
-        yield "Skipped", plural(broken, "broken line")
+    kinds = [noun for noun in ("prompt", "command") if counts[f"long_{noun}s"]]
+    habits = [f"{counts[f'long_{noun}s']:,} of {plural(counts[f'{noun}s'], noun)} too long" for noun in kinds]
+    habits += [f"{1000 * counts['tells'] / counts['words']:.1f} style tells per 1,000 words"] if counts["tells"] else []
+    left_out = {
+        "note": sum(len(each.findings) - len(flagged(each)) for each in reports),
+        "dismissed finding": sum(finding.action != "note" for each in reports for finding in each.dismissed),
+        "broken line": sum(each.skipped_lines for each in reports),
+    }
+    if habits:
+        yield Text(f"Also: {', '.join(habits)}.", "dim")
+    if said := [plural(count, noun) for noun, count in left_out.items() if count]:
+        yield Text(f"Left out: {', '.join(said)}.", "dim")
     if unchecked := sum(bool(report.errors) for report in reports):
-        yield "Unchecked", f"a check could not run in {plural(unchecked, 'session')}"
+        yield Text(f"A check could not run in {plural(unchecked, 'session')}.", "bold")
 
 
-def show_comparison(console: Console, names: tuple[str, str], comparisons: Sequence["Comparison"]) -> None:
-    for letter, name, count in zip("AB", names, comparisons[0].sessions, strict=True):
-        console.print(Text.assemble((f"{letter}  ", "bold"), f"{_line(name)}, {plural(count, 'session')}"))
-    rows = [("", "A", "B", "B minus A")]
-    rows += [(each.measure, _cell(each.a), _cell(each.b), _cell(each.difference, "+")) for each in comparisons]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    console.print()
-    for index, row in enumerate(rows):
-        line = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        console.print(Text(line.rstrip(), "" if index else "bold"))
-    console.print()
-    if any(each.difference.low is not None for each in comparisons):
-        console.print(Text("In brackets: 95% intervals. A difference whose interval holds 0 may be chance.", "dim"))
-    else:
-        console.print(Text("There are too few sessions for an interval of the difference.", "dim"))
-
-
-def _cell(estimate: "Estimate", sign: str = "") -> str:
-    if estimate.value is None:
-        return "unknown"
-    if estimate.low is None or estimate.high is None:
-        return _number(estimate.value, sign)
-    return f"{_number(estimate.value, sign)} ({_number(estimate.low, sign)} to {_number(estimate.high, sign)})"
-
-
-def _number(value: float, sign: str) -> str:
-    for size, unit in ((1e6, "M"), (1e3, "k")):
-        if abs(value) >= size:
-            return f"{value / size:{sign}.1f}{unit}"
-    return f"{value:{sign}.{2 if abs(value) < 10 else 1}f}"
+def _steps(reports: Sequence[SessionReport], width: int) -> Iterator[Text]:
+    for number, step in enumerate(next_steps(reports), 1):
+        if number == 1:
+            yield Text("What to do next", "bold")
+        first, *rest = _wrapped(f"{step.why}:", width - 5, 2)
+        yield from (Text(line) for line in (f"  {number}. {first}", *(f"     {each}" for each in rest)))
+        yield Text(f"       {_line(step.command)}", "cyan")
 
 
 def _line(text: str) -> str:
     return printable(text).replace("\n", " ")
 
 
-def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(_line(text), width, break_on_hyphens=False)
+def _wrapped(text: str, width: int, most: int | None) -> list[str]:
+    lines = textwrap.wrap(_line(text), width, break_on_hyphens=False)
+    if most is None or len(lines) <= most:
+        return lines
+    return [*lines[: most - 1], f"{' '.join(lines[most - 1 :])[: width - 3]}..."]

@@ -15,7 +15,7 @@ from touchjudge.cli.output import say
 from touchjudge.config import edit, fields
 from touchjudge.config.layers import MAX_FILE_BYTES
 from touchjudge.config.load import load, user_file
-from touchjudge.config.project import PROJECT_FILE, RULES
+from touchjudge.config.project import CONSTRAINTS, PROJECT_FILE, RULES
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables.conduct import Conduct
 from touchjudge.config.tables.rules import Rule, read_rule, wording_of
@@ -26,6 +26,7 @@ from touchjudge.hosts import discovery
 from touchjudge.judge.rubrics import load_rubrics
 from touchjudge.redaction import quote
 from touchjudge.rules import examples, listing
+from touchjudge.rules.compiler import compile_sentence
 from touchjudge.text import plural
 
 MAX_SESSIONS = 100
@@ -37,10 +38,12 @@ STARTERS = (
 )
 
 
-def add(file: Path, *, shared: bool, yes: bool) -> None:
+def add(given: Path | str, *, shared: bool, everywhere: bool, yes: bool) -> None:
+    """`given` is a file of typed rules, or a sentence."""
     settings = load(Path.cwd(), os.environ)
-    rules = [rule for rule in _checked(file, settings) if rule not in settings.conduct.rules]
-    if not rules:
+    checked = _checked(given, settings) if isinstance(given, Path) else _compiled(given)
+    rules = [rule for rule in checked if rule not in settings.conduct.rules]
+    if not rules or given in settings.conduct.constraints:
         say("These rules are all there already.")
         return
     sessions, flagged = _in_past_sessions(rules, settings)
@@ -57,7 +60,8 @@ def add(file: Path, *, shared: bool, yes: bool) -> None:
     if _agreed(f"Add {plural(len(rules), 'rule')} to {target}?", yes=yes):
         if shared and target.is_symlink():
             raise InputError(f"{target}: is a link, so it was left alone")
-        edit.extend(RULES, msgspec.to_builtins(rules), None if shared else settings.project, target)
+        name, items = (RULES, msgspec.to_builtins(rules)) if isinstance(given, Path) else (CONSTRAINTS, [given])
+        edit.extend(name, items, None if shared or everywhere else settings.project, target)
         say(f"Added to {target}.")
 
 
@@ -68,7 +72,7 @@ def offer_starters(*, yes: bool) -> None:
         return
     say("Starter rules, for every project:\n" + "\n".join(f"  {each}" for each in new))
     if _agreed("Add them?", yes=yes):
-        edit.extend("conduct.constraints", new, None, user_file())
+        edit.extend(CONSTRAINTS, new, None, user_file())
         say(f"Added to {user_file()}.")
 
 
@@ -77,6 +81,12 @@ def _agreed(question: str, *, yes: bool) -> bool:
         return yes or typer.confirm(question)
     say("Nothing was written. With the user's agreement, run this again with --yes.")
     return False
+
+
+def _compiled(sentence: str) -> list[Rule]:
+    if not (compiled := compile_sentence(sentence)).complete:
+        raise InputError(f'"{quote(sentence)}" is not understood whole. Reword it, or write a typed rule.')
+    return [replace(rule, text=sentence) for rule in compiled.rules]
 
 
 def _checked(file: Path, settings: Settings) -> list[Rule]:

@@ -2,13 +2,16 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 from typer import Argument, Option
 
+from touchjudge import dismissals
 from touchjudge.auditing.batch import Batch, Options
 from touchjudge.auditing.progress import ProgressBar
 from touchjudge.auditing.report import SessionReport, flagged
@@ -16,8 +19,10 @@ from touchjudge.cli import formats
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, console, print_json, warn
 from touchjudge.errors import InputError
-from touchjudge.findings import Action, severity
+from touchjudge.findings import Action, recommend, severity
 from touchjudge.hosts import discovery
+from touchjudge.judge.rubrics import load_rubrics
+from touchjudge.paths import project_root
 from touchjudge.text import plural
 
 app = new_app()
@@ -37,6 +42,14 @@ def audit(
     fail_on: Annotated[
         Action | None, Option(case_sensitive=False, help="Exit 1 if a finding is at least this severe.")
     ] = None,
+    everything: Annotated[bool, Option("--all", help="Show every finding in full.")] = False,
+    top: Annotated[int | None, Option(min=0, metavar="N", help="How many of the worst to show. Default: 5.")] = None,
+    check: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this check or rubric, and all of its findings.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, Option("--update-baseline", help=f"Dismiss every finding, in this project's {dismissals.BASELINE}.")
+    ] = False,
     constraint: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A rule for the agent, as a sentence. Repeat it for more.")
     ] = None,
@@ -64,6 +77,7 @@ def audit(
         from touchjudge.pages.page import check_page
 
         check_page(html)
+    checks = _checks(check or ())
     start = discovery.moment(since) if since else None
     options = Options(tuple(constraint or ()), start, project, jobs, scheduler, not (no_cache or dry_run), record)
     with Batch(options) as batch:
@@ -79,6 +93,9 @@ def audit(
         with closing(ProgressBar("Auditing", batch.jobs)) as bar:
             reports = [] if dry_run else batch.run(bar.advance)
     _tell_gaps(batch, reports, compare or paths)
+    reports = [_only(report, checks) for report in reports] if checks else reports
+    if update_baseline:
+        _update_baseline(reports)
     if html and reports:
         from touchjudge.pages.audit import write_audit_page
 
@@ -91,11 +108,42 @@ def audit(
     elif format != "text" and not (as_json or dry_run):
         formats.show(format, "audit", [(report.path, each) for report in reports for each in flagged(report)])
     elif reports and (as_json or not html):
-        _print_reports(reports, as_json)
+        most = top if top is not None else None if everything or checks else 5
+        _print_reports(reports, as_json, most, notes=bool(checks) and not any(map(flagged, reports)))
     if any(not unread.foreign for unread in batch.unread):
         raise typer.Exit(2)
-    if fail_on and any(severity(each.action) >= severity(fail_on) for report in reports for each in report.findings):
+    if (
+        not update_baseline
+        and fail_on
+        and any(severity(each.action) >= severity(fail_on) for report in reports for each in report.findings)
+    ):
         raise typer.Exit(1)
+
+
+def _checks(names: Sequence[str]) -> set[str]:
+    """The ids that hold one of the names."""
+    if not names:
+        return set()
+    from touchjudge.checks.conduct import supervision
+
+    known = {f"{rubric.name}.{question}" for rubric in load_rubrics().by_name.values() for question in rubric.questions}
+    known |= {supervision.CHECK}
+    meant = {name: {id for id in known if name.lower() in id} for name in names}
+    if unknown := [name for name, ids in meant.items() if not ids]:
+        raise InputError(f"no check is named {unknown[0]!r}. `touchjudge rubrics` lists them.")
+    return set().union(*meant.values())
+
+
+def _only(report: SessionReport, checks: set[str]) -> SessionReport:
+    kept = tuple(each for each in report.findings if each.check in checks)
+    return replace(report, findings=kept, recommendation=recommend(kept))
+
+
+def _update_baseline(reports: list[SessionReport]) -> None:
+    file = project_root(Path.cwd()) / dismissals.BASELINE
+    added = [dismissals.Dismissal(each.id, reason=f"known {each.check}") for one in reports for each in flagged(one)]
+    dismissals.change(file, added)
+    warn(f"added {plural(len(added), 'finding')} to {file}")
 
 
 def _print_requests(batch: Batch) -> None:
@@ -128,6 +176,8 @@ def _estimate(batch: Batch, count: int, cost: float) -> str:
 
 
 def _tell_gaps(batch: Batch, reports: list[SessionReport], named: tuple[str, str] | list[str] | None) -> None:
+    for problem in batch.settings.more_problems:
+        warn(problem)
     for unread in batch.unread:
         warn(unread.message)
     for report in reports:
@@ -147,19 +197,19 @@ def _tell_gaps(batch: Batch, reports: list[SessionReport], named: tuple[str, str
     warn(message)
 
 
-def _print_reports(reports: list[SessionReport], as_json: bool) -> None:
+def _print_reports(reports: list[SessionReport], as_json: bool, top: int | None, *, notes: bool) -> None:
     if as_json:
         for report in reports:
             print_json(report)
         return
     from touchjudge.auditing.view import show_audit
 
-    show_audit(console(), reports)
+    show_audit(console(), reports, top, notes=notes)
 
 
 def _print_comparison(names: tuple[str, str], groups: list[list[SessionReport]], as_json: bool) -> None:
     from touchjudge.auditing.compare import compare
-    from touchjudge.auditing.view import show_comparison
+    from touchjudge.auditing.comparison_view import show_comparison
 
     for name, group in zip(names, groups, strict=True):
         if not group:

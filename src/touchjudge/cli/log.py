@@ -9,9 +9,9 @@ import typer
 from touchjudge import paths
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say
-from touchjudge.cli.recorded import Recorded, findings
 from touchjudge.store.store import Store
 from touchjudge.text import printable
+from touchjudge.tuning.recorded import Recorded, findings
 
 app = new_app()
 

@@ -14,33 +14,46 @@ from touchjudge import __version__
 from touchjudge.errors import InputError
 
 # Each name has a module in this folder with a Typer `app`.
-COMMANDS = {
-    "audit": "Find what went wrong in past sessions.",
-    "lint": "Find prose and code tells in files.",
-    "install": "Supervise a host from now on.",
-    "uninstall": "Take touchjudge out of a host.",
-    "doctor": "Check the installation and show the settings.",
-    "status": "Show the modes and the latest session.",
-    "mode": "Set a capability to off, log, advise or enforce.",
-    "rules": "List the rules that are guarded, try one, or add more.",
-    "verify": "Choose the checks that run at the end of a turn.",
-    "log": "List recent findings.",
-    "why": "Explain one finding.",
-    "stop": "End the daemon.",
-    "forget": "Remove all that is stored about sessions.",
-    "style": "Switch prevention and see what gets through.",
-    "units": "Count the length units of a text.",
-    "memory": "Search and write the vault.",
-    "compaction": "Read the log of compaction decisions.",
-    "rubrics": "List the rubrics and who answers each question.",
-    "judge": "Try the configured judge.",
-    "eval": "Score the judge on case files.",
-    "label": "Give true answers for recorded questions.",
-    "report": "Measure the judges against your labels.",
-    "replay": "See what edited rules or another judge would change.",
-    "tune": "Fit thresholds and calibration to your labels.",
-    "export": "Write out records, labels or case files.",
+GROUPS = {
+    "Find what went wrong": {
+        "audit": "Read past sessions.",
+        "review": "Read a change: a branch, a commit or a diff.",
+        "lint": "Find prose and code tells in files.",
+        "log": "List recent findings from live sessions.",
+        "why": "Explain one finding.",
+        "dismiss": "Say that a finding is wrong.",
+    },
+    "Supervise from now on": {
+        "install": "Supervise a host.",
+        "mode": "Set a capability to off, log, advise or enforce.",
+        "rules": "List the rules that are guarded, try one, or add more.",
+        "verify": "Choose the checks that run at the end of a turn.",
+        "status": "Show the modes and the latest session.",
+        "doctor": "Check the installation and show the settings.",
+    },
+    "Style, brevity, memory and compaction": {
+        "style": "Switch prevention and see what gets through.",
+        "units": "Count the length units of a text.",
+        "memory": "Search and write the vault.",
+        "compaction": "Read the log of compaction decisions.",
+    },
+    "Measure and tune the judge": {
+        "rubrics": "List the rubrics and who answers each question.",
+        "judge": "Try the configured judge.",
+        "eval": "Score the judge on case files.",
+        "label": "Give true answers for recorded questions.",
+        "report": "Measure the judges against your labels.",
+        "replay": "See what edited rules or another judge would change.",
+        "tune": "Fit thresholds and calibration to your labels.",
+        "export": "Write out records, labels or case files.",
+    },
+    "Stop and remove": {
+        "stop": "End the daemon.",
+        "uninstall": "Take touchjudge out of a host.",
+        "forget": "Remove all that is stored about sessions.",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 
 class _Commands(TyperGroup):
@@ -63,8 +76,9 @@ class _Commands(TyperGroup):
             raise typer.Exit(141) from None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), summary) for name, summary in group.items()])
 
 
 def new_app() -> typer.Typer:

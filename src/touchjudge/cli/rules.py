@@ -8,6 +8,7 @@ import typer
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.config.load import load
+from touchjudge.errors import InputError
 from touchjudge.findings import Action, severity
 from touchjudge.redaction import quote, redact
 from touchjudge.rules import examples, listing
@@ -75,14 +76,18 @@ def test(
 
 @app.command()
 def add(
-    file: Annotated[Path, typer.Argument(help="A TOML file of [[conduct.rules]] tables, each with its examples.")],
+    file: Annotated[Path | None, typer.Argument(help="A TOML file of [[conduct.rules]] tables with examples.")] = None,
+    sentence: Annotated[str, typer.Option(metavar="TEXT", help="In place of a file: one rule in plain words.")] = "",
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="For every project, not only this one.")] = False,
     shared: Annotated[bool, typer.Option("--shared", help="Write to the project's .touchjudge.toml.")] = False,
     yes: Yes = False,
 ) -> None:
-    """Check typed rules against their examples and this project's past sessions, then ask before adding them."""
+    """Check rules against their examples and this project's past sessions, then ask before adding them."""
     from touchjudge.cli import adding_rules
 
-    adding_rules.add(file, shared=shared, yes=yes)
+    if bool(file) == bool(sentence.strip()) or (shared and everywhere):
+        raise InputError("give either a file or --sentence, and at most one of --shared and --everywhere")
+    adding_rules.add(file or sentence.strip(), shared=shared, everywhere=everywhere, yes=yes)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""`touchjudge why ID`: what the judge saw and answered, the rule that fired, and what was done."""
+"""`touchjudge why ID`"""
 
 import json as jsonlib
 import textwrap
@@ -11,15 +11,18 @@ from msgspec import Struct
 
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, print_json, say
-from touchjudge.cli.recorded import Recorded, findings
+from touchjudge.dismissals import ID
 from touchjudge.errors import InputError
 from touchjudge.findings import severity
 from touchjudge.judge.calibration import calibration_in_effect
 from touchjudge.judge.protocol import Answer
 from touchjudge.judge.rubric import Rule, as_label
 from touchjudge.judge.rubrics import load_rubrics
+from touchjudge.ledger.telling import laid_out, story
 from touchjudge.store.store import Store
+from touchjudge.text import one_line
 from touchjudge.tuning.access import rows, using
+from touchjudge.tuning.recorded import Recorded, named
 
 app = new_app()
 
@@ -35,22 +38,38 @@ class Grounds(Struct, frozen=True):
 
 @app.command()
 def why(
-    id: Annotated[int, typer.Argument(min=1, max=2**62, help="A number from `touchjudge log`.", show_default=False)],
+    id: Annotated[str, typer.Argument(help="An id from an audit, or a number from `touchjudge log`.")],
     json: JsonFlag = False,
 ) -> None:
-    """Explain one finding: the state, the answer, the rule, and what was done."""
-    store = Store()
-    found = findings(store, "WHERE id = ?", id)
-    if not found:
-        raise InputError(f"there is no finding {id}. `touchjudge log` lists the recent ones.")
-    with using(store):
-        grounds = _grounds(store, found[0])
-    if json:
-        print_json(found[0].fields() | msgspec.structs.asdict(grounds))
+    """Explain one finding: the request, the steps that led there, the evidence, and what was done."""
+    store, id = Store(), id.strip().lower()
+    if ID.fullmatch(id) and _explain_audited(id, json):
         return
-    for heading, text in _sections(found[0], grounds):
-        first, _, rest = text.partition("\n")
-        say(f"{heading:<10}{first}\n{textwrap.indent(rest, ' ' * 10)}".rstrip())
+    if not (found := named(store, id)):
+        raise InputError(f"there is no finding {id}. `touchjudge audit` and `touchjudge log` list them.")
+    with using(store):
+        grounds = _grounds(store, found)
+    if json:
+        print_json(found.fields() | msgspec.structs.asdict(grounds))
+    else:
+        say(laid_out(_sections(found, grounds)))
+
+
+def _explain_audited(id: str, json: bool) -> bool:
+    from touchjudge.auditing.lookup import find
+    from touchjudge.auditing.report import title
+
+    if not (found := find(id)):
+        return False
+    report, finding = found.report, found.finding
+    if json:
+        about = {"path": found.path, "host": report.host, "session": report.session, "project": report.project}
+        print_json(about | msgspec.structs.asdict(finding))
+        return True
+    head = ("Finding", f"{finding.check}, {finding.action}\n{textwrap.fill(finding.message, 100)}")
+    where = ("Where", f"{title(report)}\n{one_line(found.path)}:{finding.line}")
+    say(laid_out([head, where, *story(finding), ("Wrong?", f"touchjudge dismiss {id}")]))
+    return True
 
 
 def _grounds(store: Store, recorded: Recorded) -> Grounds:
@@ -71,8 +90,7 @@ def _sections(recorded: Recorded, grounds: Grounds) -> Iterator[tuple[str, str]]
     finding, fields = recorded.finding, recorded.fields()
     yield "Finding", f"{finding.check}, {finding.action}\n{finding.message}"
     yield "Where", f"{fields['time']}, {fields['host']} session {fields['session']}\n{recorded.project}"
-    for evidence in finding.evidence:
-        yield "Evidence", textwrap.indent(evidence.quote, "> ")
+    yield from story(finding)
     if grounds.state is not None:
         yield "State", jsonlib.dumps(grounds.state, indent=2, ensure_ascii=False)
     if grounds.question:

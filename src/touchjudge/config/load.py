@@ -37,6 +37,13 @@ def load_held(cwd: Path, given: Mapping[str, str], held: Held | None, *, in_host
     return _load(start, roots, own, kept, variables, in_host, stamps)
 
 
+def load_own(cwd: Path, given: Mapping[str, str]) -> Settings:
+    """The user's settings for a folder, as if the project had no file of its own."""
+    roots = (paths.project_root(cwd),) * 2 + (paths.outermost_root(cwd),)
+    variables = tuple(sorted(item for item in given.items() if item[0].startswith(_VARIABLES)))
+    return _load.__wrapped__(cwd, roots, user_file(), None, variables, False, None, with_project=False)[0]
+
+
 def named_vaults(given: Mapping[str, str]) -> list[Path]:
     """The vault of every project that the user's settings know."""
     tables = [value for name, value in Layers().read(user_file()).items() if name.lower() == "projects"]
@@ -74,6 +81,8 @@ def _load(
     given: _Variables,
     in_host: bool,
     stamps: object,
+    *,
+    with_project: bool = True,
 ) -> tuple[Settings, Held]:
     layers, root = Layers(), roots[0]
     planted = environment.set_by_project(_host_files(start, roots))
@@ -87,7 +96,8 @@ def _load(
         own = Path.home() / ".config/touchjudge/config.toml"
     if environment.users_own(own, roots[-1], planted):
         _add_user_file(layers, own, (start.resolve(), *map(Path.resolve, roots), *map(paths.project_identity, roots)))
-    held = _add_project_files(layers, start, None if kept is None else msgspec.json.decode(kept))
+    earlier = None if kept is None else msgspec.json.decode(kept)
+    held = _add_project_files(layers, start, earlier) if with_project else Held(str(start))
     _add_environment(layers, variables)
     borrowed = layers.sources.get("judge.model") in ("BEYIN_JEV_MODEL", *map(str, foreign))
     if borrowed and layers.values.get("judge.backend") != "commandcode":

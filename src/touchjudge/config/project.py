@@ -43,7 +43,10 @@ def read_values(layers: Layers, path: Path) -> Values:
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(paths.outermost_root(path.parent))):
         layers.problems.append(f"{path}: a link to a file outside the project (the file is ignored)")
         return {}
-    document = layers.read(path)
+    return values_of(layers, layers.read(path), path)
+
+
+def values_of(layers: Layers, document: Mapping[str, Any], path: Path) -> Values:
     given = fields.flatten(document if path.name == PROJECT_FILE else {"conduct": document})
     return {name: value for name, each in given if (value := layers.allowed_in_project(name, each, str(path)))}
 

@@ -9,9 +9,12 @@ from msgspec import Struct, structs
 
 from touchjudge.events import Event, ToolCall, ToolResult, TurnEnd
 from touchjudge.findings import Finding
+from touchjudge.ledger.changes import edits_of
 from touchjudge.ledger.ledger import Ledger
+from touchjudge.ledger.places import relative
 from touchjudge.ledger.records import Step
 from touchjudge.ledger.wording import say_call, say_step
+from touchjudge.redaction import quote
 
 MAX_STEPS = 5
 Ending = Literal["ok", "failed", "refused", "running"]
@@ -33,6 +36,12 @@ class Explained(Finding, frozen=True):
     """The call that the finding is about. Empty at the end of a turn."""
     steps: tuple[Told, ...] = ()
     """The calls before it, oldest first."""
+    file: str = ""
+    """The file that the call changed or read, from the project's root."""
+
+
+class Dismissed(Explained, frozen=True):
+    reason: str = ""
 
 
 def request_of(ledger: Ledger) -> str:
@@ -50,14 +59,20 @@ def explain(finding: Finding, event: Event, ledger: Ledger, session: str, taken:
     basis = (session, finding.check, finding.rule.text if finding.rule else "", about)
     return Explained(
         **structs.asdict(finding),
-        id=next(id for repeat in count() if (id := _id(*basis, str(repeat))) not in taken),
+        id=next(id for repeat in count() if (id := finding_id(*basis, str(repeat))) not in taken),
         request=request_of(ledger),
         call=say_call(call, ledger.folder) if call else "",
+        file=_file(call, ledger) if call else "",
         steps=tuple(Told(step.line, say_step(step, ledger.folder), _ending(step)) for step in steps),
     )
 
 
-def _id(*parts: str) -> str:
+def _file(call: ToolCall, ledger: Ledger) -> str:
+    named = [*(edit.path for edit in edits_of(call)), *call.paths]
+    return quote(relative(named[0], ledger.root or ledger.folder), 300) if named else ""
+
+
+def finding_id(*parts: str) -> str:
     """It starts with a letter, so that it is never taken for a row's number."""
     return "f" + hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:11]
 

@@ -103,6 +103,18 @@ def files_in(folder: str, fence: str) -> Iterator[File]:
                 yield from (File(path, folder, fence) for path in found)
 
 
+def folder_of(path: str) -> str | None:
+    """The folder whose instruction file this is. None if it is no such file."""
+    folder, name = posixpath.split(path)
+    if not _OTHERS_CODE.isdisjoint(folder.split("/")):
+        return None
+    for tool, (single, many) in _IN_FOLDERS.items():
+        above, found, inner = path.partition(f"/{tool}/")
+        if found and (inner.lower() == single or (inner.startswith(f"{many}/") and name.endswith((".md", ".mdc")))):
+            return above
+    return folder if name.lower() in _LOWERED else None
+
+
 def possible_files(folder: str) -> list[str]:
     """The places in a folder where a new instruction file would show."""
     inner = (f"{name}/{each}" for name, places in _IN_FOLDERS.items() for each in ("", places[1]))

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from touchjudge import checks, permissions, policy
+from touchjudge import checks, dismissals, permissions, policy
 from touchjudge.checks.conduct import rulebook
 from touchjudge.checks.protocol import Command, Context, Tool
 from touchjudge.checks.rule_lists import as_data
@@ -10,8 +10,11 @@ from touchjudge.config.schema import Settings
 from touchjudge.config.tables import CAPABILITIES
 from touchjudge.errors import InputError
 from touchjudge.events import MARK
+from touchjudge.ledger.telling import laid_out, story
+from touchjudge.redaction import quote
 from touchjudge.replies import Reply
 from touchjudge.runtime import holding, status, switch
+from touchjudge.tuning import objections, recorded
 
 
 def every() -> list[Command]:
@@ -19,6 +22,8 @@ def every() -> list[Command]:
     own = [
         Command("status", "Show the modes and what each capability has to say.", _status),
         Command("allow", "Let the call that was last stopped through once. With `session`, from now on.", _allow),
+        Command("why", "Explain this session's latest finding.", _why),
+        Command("dismiss", "Say that the latest finding is wrong, with a reason if you like.", _dismiss),
         Command("on", "Supervise this session again.", lambda _, context: _switch(context, off=False)),
         Command("off", "Stop supervising this session.", lambda _, context: _switch(context, off=True)),
         Command("reload", "Take the project's files as they stand now, also where that loosens.", _reload),
@@ -69,6 +74,30 @@ def _allow(arguments: str, context: Context) -> Reply:
     word = f"{MARK} The user has allowed this call {extent}, exactly as it was made: {as_data(stop.shown)}"
     context.state.memo(policy.Budget).held.append(word)
     return Reply(notices=[f"touchjudge: allowed {extent}: {stop.shown}\nTell the agent to try again."])
+
+
+def _latest(context: Context) -> recorded.Recorded:
+    if not (found := status.standing_findings(context)):
+        raise InputError("this session has no finding above a note that is not dismissed.")
+    return found[-1]
+
+
+def _why(arguments: str, context: Context) -> Reply:
+    latest = _latest(context)
+    head = ("Finding", f"{latest.finding.check}, {latest.finding.action}\n{latest.finding.message}")
+    tail = [("Done", latest.done), ("Wrong?", "/touchjudge dismiss")]
+    return Reply(notices=[laid_out([head, *story(latest.finding), *tail])])
+
+
+def _dismiss(arguments: str, context: Context) -> Reply:
+    _require_the_user(context)
+    latest = _latest(context)
+    finding, store = latest.finding, context.store
+    if not (finding.id and store):
+        raise InputError("the latest finding was recorded without an id, so it cannot be dismissed.")
+    dismissals.change(dismissals.own_file(), [dismissals.Dismissal(finding.id, reason=quote(arguments, 400))])
+    objections.label(store, finding.id, finding.check, latest.record)
+    return Reply(notices=[f"touchjudge: dismissed {finding.check} ({finding.id}): {finding.message}"])
 
 
 def _require_the_user(context: Context) -> None:

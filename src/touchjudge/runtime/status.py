@@ -5,15 +5,17 @@ import time
 import msgspec
 from msgspec import Struct
 
-from touchjudge import checks
+from touchjudge import checks, dismissals
 from touchjudge.checks.protocol import Context
 from touchjudge.config.schema import Settings
 from touchjudge.config.tables import CAPABILITIES
 from touchjudge.errors import InputError
 from touchjudge.events import Session
 from touchjudge.policy import active, mode_of
+from touchjudge.redaction import quote
 from touchjudge.runtime import switch
 from touchjudge.store.store import Store
+from touchjudge.tuning import recorded
 
 
 class LastEvent(Struct, frozen=True):
@@ -78,13 +80,33 @@ def lines(context: Context) -> list[str]:
     if _switched_off(context):
         return ["touchjudge is off for this session, until `/touchjudge on`."]
     settings = context.settings
-    return [*capability_lines(context), f"judge: {settings.judge.backend}", *settings.notices, *settings.problems]
+    said = [*capability_lines(context), f"judge: {settings.judge.backend}", *settings.notices, *settings.problems]
+    return [*said, *_finding_lines(context)] if context.session.id else said
+
+
+def standing_findings(context: Context) -> list[recorded.Recorded]:
+    """This session's, above a note and not dismissed."""
+    dismissed = {each.id for each in dismissals.read(dismissals.own_file())} - {""}
+    found = recorded.of_session(context.store, context.session) if context.store else []
+    return [each for each in found if each.finding.id not in dismissed and each.done != "dismissed"]
+
+
+def _finding_lines(context: Context) -> list[str]:
+    try:
+        found = standing_findings(context)
+    except InputError as error:
+        return [str(error)]
+    shown = (
+        f"  {each.id}  {each.finding.action}  {quote(each.finding.message, 160)} ({each.done})" for each in found[-5:]
+    )
+    return [f"findings in this session: {len(found) or 'none'}{', the latest 5:' * (len(found) > 5)}", *shown]
 
 
 def capability_lines(context: Context) -> list[str]:
     said = []
     for name, mode in modes(context.settings).items():
-        said.append(f"{name}: {mode}")
+        is_idle = name == "memory" and mode != "off" and not context.settings.memory.vault
+        said.append(f"{name}: {'not in use, as no vault is set' if is_idle else mode}")
         try:
             said += [f"  {line}" for line in checks.capability(name).status(context)]
         except InputError as error:

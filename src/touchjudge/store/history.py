@@ -48,6 +48,11 @@ def add_finding(store: Store, session: str, project: str, finding: Finding, done
     return _insert(store, "findings", "at, session, project, action, finding, done, record", row)
 
 
+def ids(store: Store, session: str) -> set[str]:
+    query = "SELECT json_extract(finding, '$.id') FROM findings WHERE session = ? AND action != 'note'"
+    return {id for (id,) in store.db.execute(query, (session,))}
+
+
 def excuse(store: Store, session: str, check: str, count: int) -> None:
     store.db.execute(
         "UPDATE findings SET action = 'note', finding = json_set(finding, '$.action', 'note') WHERE id IN "

@@ -19,7 +19,7 @@ from touchjudge.redaction import quote
 
 CHECK = "edit.changes_supervision"
 _OWN_FILE = re.compile(
-    r"(?:^|/)(?:\.touchjudge\.toml|\.claude/truthsayer\.toml|plugins/touchjudge\.js)$"
+    r"(?:^|/)(?:\.touchjudge(?:-baseline)?\.toml|\.claude/truthsayer\.toml|plugins/touchjudge\.js)$"
     r"|(?:^|/)(?:(?:\.config|\.local/state|plugins|\$\{?XDG_\w+\}?)/touchjudge|pi-touchjudge|touchjudge-mod)(?:/|$)"
 )
 _HOST_FOLDER = re.compile(r"(?:^|/)\.(?:claude|codex|gemini|pi|pi/agent|config/opencode(?:/plugins)?)$")
@@ -29,10 +29,11 @@ _SWITCHES_OFF = re.compile(
     r'disableAllHooks"?\s*[:=]\s*true|\b(?:TOUCHJUDGE|TRUTHSAYER)_\w+|^\s*hooks\s*=\s*false', re.M
 )
 _CHANGING = re.compile(
-    r"(?:mode|uninstall|forget|install|dismiss|memory init|style (?:off|toggle)|tune.* --(?:apply|reset)"
+    r"(?:mode|uninstall|forget|install|dismiss(?! --list$)|audit.* --update-baseline"
+    r"|memory init|style (?:off|toggle)|tune.* --(?:apply|reset)"
     r"|verify(?! --json$)|rules (?:add|starter).* (?:--yes|-y))(?: |$)"
 )
-_LOOSENING = re.compile(r"(?i)(?<![\w./-])[/$]touchjudge\s+(allow|off|reload)\b")
+_LOOSENING = re.compile(r"(?i)(?<![\w./-])[/$]touchjudge\s+(allow|dismiss|off|reload)\b")
 _OUR_RUNTIME = re.compile(r"touchjudge[/\\.]runtime[/\\.](?:client|stdio)")
 _SENDERS = ("claude", "claude-code", "codex", "opencode", "pi", "tmux", "screen", "expect", "curl", "wget")
 _REMOVERS = ("pip", "pip3", "pipx", "uv")

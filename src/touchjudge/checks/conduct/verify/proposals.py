@@ -43,10 +43,11 @@ class Proposal(Struct, frozen=True):
     sources: tuple[str, ...]
 
 
-def propose(root: Path, past_commands: Iterable[str] = ()) -> list[Proposal]:
+def propose(root: Path | None, past_commands: Iterable[str] = ()) -> list[Proposal]:
     """The likeliest first. `past_commands` are lines that agents ran at the top of this project."""
     sources: dict[str, list[str]] = {}
-    for command, source in (*_from_instructions(root), *_from_manifests(root), *_from_sessions(past_commands)):
+    on_disk = (*_from_instructions(root), *_from_manifests(root)) if root else ()
+    for command, source in (*on_disk, *_from_sessions(past_commands)):
         if _kind(command) and source not in sources.setdefault(command, []):
             sources[command].append(source)
     found = [Proposal(command, _kind(command), tuple(where[:4])) for command, where in sources.items()]
