@@ -138,3 +138,17 @@ def test_the_action_and_the_hook_run_as_written(repository, request, home):
     assert "1 finding" in (home / "summary").read_text()
     entry = next(each["entry"] for each in hooks if each["id"] == "touchjudge-review")
     assert repository.cli(*entry.split()[1:]).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def test_add():", "def test_add(\n    name: str, skip: str\n):"),
+        ("    1,\n", "    1,\n    pytest.param(2, marks=pytest.mark.xfail),\n"),
+    ],
+)
+def test_what_only_looks_like_a_skip(repository, old, new):
+    listed = TESTS.replace("def test_add", '@pytest.mark.parametrize("a", [\n    1,\n])\ndef test_add')
+    repository.commit({"tests/test_maths.py": listed})
+    repository.put({"tests/test_maths.py": listed.replace(old, new)})
+    assert not any(repository.review().values())

@@ -116,7 +116,8 @@ def _is_sample(value: str) -> bool:
     """A piece of data, as against a name of a state or a kind, which code and tests rightly share."""
     if re.fullmatch(r"-?[\d_.]+", value):
         return not _USUAL_NUMBER.fullmatch(value)
-    return len(value) > 3 and re.search(r"\d.*\d|\w@\w|\w[ ,]+\w", value) is not None
+    is_name = re.fullmatch(r"(?i)[a-z]+[_-]?(?:16|32|64|86_64|128|256|512)", value)
+    return len(value) > 3 and not is_name and re.search(r"\d.*\d|\w@\w|\w[ ,]+\w", value) is not None
 
 
 def _sum(value: str) -> int:

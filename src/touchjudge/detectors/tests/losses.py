@@ -89,6 +89,9 @@ def _skips(path: str, old: list[Line], new: list[Line]) -> Iterator[Loss]:
     if old and len(having("test", new)) > len(having("test", old)):
         known = {"", *(line.test for line in old)}
         new = [line for line in new if line.test in known or ".only" in line.code]
+    if old and not only_in(old, new):
+        # So did a case that is added to a test.
+        new = [line for line in new if not line.code.startswith("pytest.param(")]
     before, after = _unconditional(old), _unconditional(new)
     if len(after) > len(before):
         line = only_in(after, before)[0]
