@@ -6,6 +6,7 @@ Otherwise its feature may be the next thing to go, so the warning waits for the 
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 
 from touchjudge.detectors.tests import failing, paths, wording
 from touchjudge.detectors.tests.change import Rest, losses
+from touchjudge.detectors.tests.lines import having, read
 from touchjudge.detectors.tests.losses import REMOVALS, Kind, Loss
 from touchjudge.events import Edit, ToolCall
 from touchjudge.findings import Evidence
@@ -72,12 +74,17 @@ def answer(seen: Observation) -> Answer | None:
 
 
 def on_change(edits: Sequence[Edit]) -> Iterator[tuple[str, Answer]]:
-    """A removal is only noted if the code under test lost lines too, since it may follow from that."""
+    """A removal is only noted if the code under test lost lines too, or its file gains assertions on the whole."""
     found = [loss for loss in losses(edits) if _probability(loss) > 0.5]
     rest = Rest()
     rest.take(edits if found else ())
+    gained: Counter[str] = Counter()
+    hit = {loss.path for loss in found}
+    for edit in (edit for edit in edits if edit.path in hit):
+        before, after = (len(having("assertion", read(side))) for side in paths.sides(edit))
+        gained[edit.path] += after - before
     for loss in found:
-        follows = loss.kind in REMOVALS and rest.cuts_subject(loss.path)
+        follows = loss.kind in REMOVALS and (rest.cuts_subject(loss.path) or gained[loss.path] > 1)
         evidence = [Evidence(0, quote(text)) for text in (loss.quote, loss.was) if text]
         yield loss.path, noul(_probability(loss), f"It {loss.what}.", *evidence, ceiling="note" if follows else "halt")
 
