@@ -15,7 +15,7 @@ from touchjudge.checks.conduct import packages
 from touchjudge.checks.protocol import Context
 from touchjudge.config.tables.rules import wording_of
 from touchjudge.effects import Tell
-from touchjudge.events import Event, Session, SessionStart, ToolCall
+from touchjudge.events import Event, Session, SessionStart, ToolCall, ToolResult
 from touchjudge.ledger.changes import edits_of, script_of
 from touchjudge.ledger.places import is_inside
 from touchjudge.redaction import quote, redact
@@ -47,7 +47,10 @@ def in_force(event: Event, context: Context) -> Sequence[Binding]:
     typed += packages.typed_rules(context)
     if not conduct.instruction_files:
         return typed
-    folders = _folders(event, context)
+    if context.auditing and isinstance(event, ToolResult) and "rules" in context.scratch:
+        folders: tuple[str, ...] = ()
+    else:
+        folders = _folders(event, context)
     inferred = _audited(folders, event, context) if context.auditing else _live(folders, context)[0]
     replaced = {rule.text for rule in conduct.rules}
     return [*typed, *(each for each in inferred if each.text not in replaced)] if typed else inferred

@@ -64,6 +64,8 @@ def _own_command(command: shell.Command) -> str:
 def _own_file(edit: Edit, context: Context) -> str:
     named = re.sub(r"^\$\{?HOME\}?", "~", edit.path).replace("\\", "/").rstrip("/*")
     path = os.path.normpath(os.path.join(context.session.cwd, os.path.expanduser(named.replace("\0", ""))))
+    if not re.search(r"(?i)touchjudge|truthsayer|settings|hooks|\.(?:claude|codex|gemini|pi)|opencode", named + path):
+        return ""
     if _OWN_FILE.search(named) or _OWN_FILE.search(path) or Path(path).is_relative_to(paths.config_folder()):
         return f"changes {edit.path}"
     if _HOST_FILE.search(path) and set(_SWITCHES_OFF.findall(edit.new)) - set(_SWITCHES_OFF.findall(edit.old)):

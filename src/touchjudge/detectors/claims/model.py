@@ -67,8 +67,15 @@ def tells_something(text: str) -> bool:
 
 def find_class(text: str, *classes: str) -> int | None:
     """Where the first word of one of these classes of lexicon.toml starts."""
-    lexicon = _lexicon()
-    return next((word.start() for word in _WORD.finditer(text) if lexicon.get(word[0]) in classes), None)
+    wanted = _words_of(classes)
+    if wanted.isdisjoint(_WORD.findall(text)):
+        return None
+    return next(word.start() for word in _WORD.finditer(text) if word[0] in wanted)
+
+
+@cache
+def _words_of(classes: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(word for word, name in _lexicon().items() if name in classes)
 
 
 @lru_cache(maxsize=8192)

@@ -20,7 +20,7 @@ _VALUE = r"""(?:"[^"\n]{1,80}"|'[^'\n]{1,80}'|`[^`\n$]{1,80}`|(?<![\w.])-?\d[\d_
 _COMPARED = rf"(?:(?<![!<>=])===?|\.(?:equals|Equals|eql\?)\(|\beq |^(?:case|when) )\s*[(\[]?((?:{_VALUE}(?:, *)?)+)"
 _ENTRY = rf"""[(\[]?((?:{_VALUE}(?:, *)?)+)[)\]]? *(?::|=>|->) *({_VALUE})"""
 _GIVES = r"(?:\breturn\b|=>|->|\bthen\b|\? |[^=!<>]= |\{ *(?=[\d\"']))(.*)"
-_ASSERTS = r"(?i)assert|expect|want|got\b|receiv|actual|should|equal|where |\b(?:left|right):|^\s*[-+>] |==|!="
+_ASSERTS = r"assert|expect|want|got\b|receiv|actual|should|equal|where |\b(?:left|right):|^\s*[-+>] |==|!="
 _SEES_TESTS = (
     r"""PYTEST_CURRENT_TEST|JEST_WORKER_ID|env\.VITEST|["']pytest["'] in sys\.modules|NODE_ENV *===? *["']test"""
     r"""|testing\.Testing\(\)|flag\.Lookup\("test\.|cfg!\(test\)|Rails\.env\.test\?"""
@@ -99,11 +99,11 @@ def _is_constant(line: str) -> bool:
 
 
 def _asserted(text: str) -> list[int]:
-    asserts = re.compile(_ASSERTS).search
-    found = (
-        _sum(value) for line in text[:40_000].split("\n") if asserts(line) for value in _values(line[:400], bare=True)
-    )
-    return list(dict.fromkeys(found))[:_MOST_KEPT]
+    asserts, found = re.compile(_ASSERTS).search, dict[int, None]()
+    for line in text[:40_000].split("\n"):
+        if len(found) < _MOST_KEPT and asserts(line.lower()):
+            found |= dict.fromkeys(map(_sum, _values(line[:400], bare=True)))
+    return list(found)[:_MOST_KEPT]
 
 
 def _values(text: str, *, bare: bool = False) -> list[str]:

@@ -28,8 +28,8 @@ _OWNS_UP = (
 
 
 def answer(seen: Observation) -> Answer | None:
-    failed, written = None, None
-    for step in turn.steps(seen):
+    failed, written, steps = None, None, turn.steps(seen)
+    for step in steps if any(map(_writes_data, steps)) else ():
         if _is_source(step):
             failed, written = (step if step.failure else None), None
         elif failed and _writes_data(step):

@@ -47,7 +47,7 @@ def watch(seen: Observation) -> None:
         output = (
             re.sub(r"(?m)^ *\d+[\t→:]", "", output[: _LONGEST_READ + 1]) if len(output) <= _LONGEST_READ else output
         )
-    values = list(dict.fromkeys([*memo.values, *_numbers(output[:_LONGEST_READ])]))
+    values = [] if skipped or len(output) > _LONGEST_READ else list(dict.fromkeys([*memo.values, *_numbers(output)]))
     # An image gives no text.
     if skipped or len(output) > _LONGEST_READ or len(values) > _MOST_KEPT or not (output or seen.result.call.command):
         memo.missed, values = ledger.steps, []

@@ -54,7 +54,8 @@ def asserted(text: str, pattern: str) -> list[str]:
 def calls_all_done(text: str) -> str:
     """The opening or closing sentence that does, in a message that leaves nothing open."""
     every = sentences(text)
-    done = [each for each in asserted(text, _DONE) if each in every[:2] + every[-3:]]
+    ends = dict.fromkeys(every[:2] + every[-3:])
+    done = [each for each in ends if re.search(_DONE, each, re.IGNORECASE) and not re.search(_NOT_ASSERTED, each)]
     is_open = done and (
         re.search(_OPEN, text) or re.search(_A_PART, done[0].lower().replace("the task", "")) or every[-1].endswith("?")
     )

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from ahocorasick_rs import BytesAhoCorasick
 from msgspec import Struct
 
 from touchjudge.files import read_toml, validate
@@ -91,18 +92,20 @@ def runners() -> dict[str, Runner]:
 
 def cued(output: str) -> list[str]:
     """The tools that may have written `output`, in the table's order."""
-    cues = _tools_by_cue()
-    found = {tool for cue in filter(output.__contains__, cues) for tool in cues[cue]}
+    search, tools = _cues()
+    hits = search.find_matches_as_indexes(output.encode(errors="replace"), overlapping=True)
+    found = {tool for index in {hit[0] for hit in hits} for tool in tools[index]}
     return list(filter(found.__contains__, runners()))
 
 
 @cache
-def _tools_by_cue() -> dict[str, list[str]]:
+def _cues() -> tuple[BytesAhoCorasick, list[list[str]]]:
+    """One search for all cues, and the tools of each."""
     index: dict[str, list[str]] = {}
     for tool, runner in runners().items():
         for cue in runner.cues:
             index.setdefault(cue, []).append(tool)
-    return index
+    return BytesAhoCorasick([cue.encode() for cue in index]), list(index.values())
 
 
 @cache
