@@ -22,13 +22,15 @@ def visit(home):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
 
-        def open_page(path, **options):
+        def open_page(path, fragment="", **options):
             page = browser.new_page(offline=True, **options)
-            page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+            page.on(
+                "request", lambda request: request.url.partition("#")[0] == path.as_uri() or trouble.append(request.url)
+            )
             page.on("console", lambda message: trouble.append(message.text))
             page.on("pageerror", trouble.append)
             page.on("dialog", trouble.append)
-            page.goto(path.as_uri())
+            page.goto(path.as_uri() + fragment)
             return page
 
         yield open_page

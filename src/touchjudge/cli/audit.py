@@ -96,15 +96,18 @@ def audit(
     reports = [_only(report, checks) for report in reports] if checks else reports
     if update_baseline:
         _update_baseline(reports)
+    sides = [[each for path in group if (each := batch.reports[path])] for group in groups]
     if html and reports:
         from touchjudge.pages.audit import write_audit_page
 
-        write_audit_page(html, reports)
+        given = {"since": [since], "project": [str(project or "")], "check": check, "constraint": constraint}
+        chosen = [f"--{name} {value}" for name, values in given.items() for value in values or () if value]
+        unread = [each.message for each in batch.unread]
+        named = list(zip(compare, sides, strict=True)) if compare else []
+        write_audit_page(html, reports, scope=[*(compare or paths or ()), *chosen], unread=unread, groups=named)
         warn(f"wrote {html}")
     if compare and reports:
-        _print_comparison(
-            compare, [[each for path in group if (each := batch.reports[path])] for group in groups], as_json
-        )
+        _print_comparison(compare, sides, as_json)
     elif format != "text" and not (as_json or dry_run):
         formats.show(format, "audit", [(report.path, each) for report in reports for each in flagged(report)])
     elif reports and (as_json or not html):

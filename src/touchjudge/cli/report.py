@@ -35,7 +35,7 @@ def report(
         from touchjudge.pages.page import check_page
 
         check_page(html)
-        write_calibration_page(html, measured)
+        write_calibration_page(html, measured, calibration)
         warn(f"wrote {html}")
     if json:
         for figures in measured:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from datetime import UTC, datetime
 from pathlib import Path
 
 import jinja2
@@ -9,6 +10,7 @@ import jinja2
 from touchjudge import __version__
 from touchjudge.errors import InputError
 from touchjudge.files import check_output, replace_text
+from touchjudge.text import plural
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -25,8 +27,11 @@ def write_page(path: Path, name: str, scripts: tuple[str, ...] = (), **values: o
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
+    environment.filters["plural"] = plural
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    made = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
     page = environment.get_template(name).render(
-        style=style, script=script, policy=policy, version=__version__, **values
+        style=style, script=script, policy=policy, version=__version__, made=made, **values
     )
     try:
         replace_text(path, page)

@@ -88,7 +88,7 @@ def point(samples: Sequence[Sample], threshold: float, flags: str) -> Point:
     correct = sum(sample.truth == flags for sample in flagged)
     positives = sum(sample.truth == flags for sample in samples)
     precision, recall = (correct / count if count else None for count in (len(flagged), positives))
-    ranges = _wilson(correct, len(flagged)), _wilson(correct, positives)
+    ranges = wilson(correct, len(flagged)), wilson(correct, positives)
     return Point(threshold, len(flagged), correct, positives, precision, recall, *ranges)
 
 
@@ -109,7 +109,7 @@ def _bins(samples: Sequence[Sample]) -> list[Bin]:
     ]
 
 
-def _wilson(hits: int, count: int) -> tuple[float, float] | None:
+def wilson(hits: int, count: int) -> tuple[float, float] | None:
     """The 95% interval of a share, which is what shows how little a few labels say."""
     if not count:
         return None

@@ -1,166 +1,160 @@
-// Transcript text only ever becomes text nodes.
-const ACTIONS = ["note", "warn", "escalate", "halt"];
-const FACETS = ["host", "model", "week"];
+// The URL holds all that the reader chose. The controls and the page are drawn from it, so Back and reload work.
+const FILTERS = { text: "", project: "", check: "", model: "", host: "", week: "", group: "", action: "warn", order: "worst" };
+const DEFAULTS = { ...FILTERS, session: "", finding: "" };
 const PAGE = 50;
-const byId = (id) => document.getElementById(id);
-const sessions = JSON.parse(byId("data").textContent);
-let matching = [];
+const matches = window.Highlight ? new Highlight() : new Set();
+let state = DEFAULTS;
+let drawn = null;
+let pattern = null;
+let listed = [];
+let rows = [];
+let typing = false;
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+const addressOf = (wanted) => `#${new URLSearchParams(Object.entries(wanted).filter(([name, value]) => value !== DEFAULTS[name]))}`;
+
+// A link from another audit may name a project or a check that this one lacks. It is kept, and matches nothing.
+function readAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const read = Object.fromEntries(Object.entries(DEFAULTS).map(([name, value]) => [name, given.get(name) ?? value]));
+  read.text = read.text.slice(0, byId("text").maxLength);
+  if (!ACTIONS.includes(read.action)) read.action = DEFAULTS.action;
+  if (!Object.hasOwn(ORDERS, read.order)) read.order = DEFAULTS.order;
+  return read;
 }
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
-
-function mentions(finding, text) {
-  finding.text ??= [finding.check, finding.message, ...finding.evidence.map((each) => each.quote)].join("\n").toLowerCase();
-  return finding.text.includes(text);
+function go(changes, replace = false) {
+  const address = addressOf({ ...state, ...changes });
+  state = { ...state, ...changes };
+  typing = false;
+  if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
 }
 
-function select() {
-  const text = byId("text").value.trim().toLowerCase();
-  const check = byId("check").value;
-  const least = ACTIONS.indexOf(byId("action").value);
-  const facets = FACETS.map((name) => [name, byId(name).value]).filter(([, value]) => value);
-  const chosen = sessions.filter((session) => facets.every(([name, value]) => session[name] === value));
-  return chosen.flatMap((session) => {
-    const named = session.path.toLowerCase().includes(text);
-    const findings = session.findings.filter(
-      (each) => ACTIONS.indexOf(each.action) >= least && (!check || each.check === check) && (named || mentions(each, text)),
-    );
-    return findings.length || (named && !check) ? [{ ...session, findings }] : [];
-  });
+function filter(changes, replace = false) {
+  go({ ...changes, session: "", finding: "" }, replace);
+  draw();
 }
 
-function totals(name) {
-  const rows = new Map();
-  const calls = sum(matching, (session) => session.calls);
-  for (const session of matching) {
-    const keys = name === "check" ? new Set(session.findings.map((each) => each.check)) : [session[name]];
-    for (const key of keys) {
-      const row = rows.get(key) ?? { key, sessions: 0, findings: 0, calls: 0 };
-      row.sessions += 1;
-      row.findings += session.findings.filter((each) => name !== "check" || each.check === key).length;
-      row.calls = name === "check" ? calls : row.calls + session.calls;
-      rows.set(key, row);
+const toggle = (name, value) => filter({ [name]: state[name] === value ? "" : value });
+
+const page = {
+  address: (session, finding) => addressOf({ ...state, session: session.key, finding: finding.id ?? "" }),
+  opened(session, finding) {
+    go({ session: session.key, finding: finding.id ?? "" });
+    reveal(listed.indexOf(session), session.findings.indexOf(finding));
+  },
+  toggled(session, isOpen) {
+    if (isOpen || state.session === session.key) go({ session: isOpen ? session.key : "", finding: "" });
+  },
+  mark(root) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (pattern && texts.nextNode()) {
+      const node = texts.currentNode;
+      for (const found of node.data.matchAll(pattern)) {
+        matches.add(new StaticRange({ startContainer: node, startOffset: found.index, endContainer: node, endOffset: found.index + found[0].length }));
+      }
     }
+  },
+};
+
+function showRows(count) {
+  const added = listed.slice(rows.length, count).map((session) => sessionRow(session, page));
+  rows.push(...added);
+  byId("sessions").append(...added.map((row) => row.details));
+  byId("more").hidden = rows.length === listed.length;
+  byId("more").textContent = `Show more (${figure(listed.length - rows.length)} left)`;
+}
+
+function showControls() {
+  for (const name of Object.keys(FILTERS)) {
+    const control = byId(name);
+    if (control.options && ![...control.options].some((each) => each.value === state[name])) control.add(new Option(state[name], state[name]));
+    if (control.value !== state[name]) control.value = state[name];
   }
-  return [...rows.values()].sort((a, b) => (name === "week" ? a.key.localeCompare(b.key) : b.findings - a.findings));
+  byId("clear").disabled = Object.keys(FILTERS).every((name) => state[name] === FILTERS[name]);
 }
 
-function showTotals(name) {
-  const rows = totals(name);
-  const most = Math.max(1, ...rows.map((row) => row.findings));
-  const cells = rows.map((row) => {
-    const findings = element("td", "bar", row.findings.toLocaleString("en"));
-    findings.style.setProperty("--share", `${(100 * row.findings) / most}%`);
-    const rate = row.calls ? ((1000 * row.findings) / row.calls).toFixed(1) : "";
-    return element("tr", "", element("td", "", row.key), element("td", "", row.sessions.toLocaleString("en")), findings, element("td", "", rate));
-  });
-  byId(`by-${name}`).replaceChildren(...cells);
+function showSummary(chosen) {
+  const all = total("", chosen);
+  const flagged = sum(chosen, (session) => session.findings.length > 0);
+  byId("summary").textContent = `${counted(all.findings, "finding")} in ${figure(flagged)} of ${counted(all.sessions, "session")}, over ${counted(all.calls, "tool call")}`;
+  byId("rate").textContent = all.calls ? `${rateText(all)} per 1,000 calls${all.small ? ", from a small sample" : ""}.` : "";
+  const below = chosen.flatMap((session) => session.below);
+  const notes = sum(below, (each) => each.action === "note");
+  const hidden = [[notes, "note"], [below.length - notes, "milder finding"]].filter(([count]) => count);
+  byId("hidden").textContent = hidden.length ? `${hidden.map((each) => counted(...each)).join(" and ")} hidden.` : "";
+  byId("notes").hidden = !notes;
 }
 
-function timeline(session, open) {
-  const strip = element("span", "timeline");
-  const place = (mark, line) => {
-    mark.style.left = `${(100 * line) / Math.max(1, session.lines)}%`;
-    strip.append(mark);
-  };
-  const step = Math.ceil(session.turns.length / 150);
-  session.turns.forEach((line, index) => index % step || place(element("i", "tick"), line));
-  session.findings.slice(0, 300).forEach((finding, index) => {
-    const mark = element("i", `mark ${finding.action}`);
-    mark.title = `Line ${finding.line}: ${finding.check}`;
-    mark.addEventListener("click", (event) => {
-      event.preventDefault();
-      open().querySelectorAll("article")[index].focus();
-    });
-    place(mark, finding.line);
-  });
-  return strip;
-}
-
-const quoted = (each) => element("blockquote", "", element("span", "line", `line ${each.line}`), each.quote);
-
-function findingCard(finding) {
-  const chance = finding.probability === null ? "" : `, probability ${finding.probability.toFixed(2)}`;
-  const head = element("h3", "", element("span", `badge ${finding.action}`, finding.action), finding.check, element("span", "hint", `line ${finding.line}${chance}`));
-  const quotes = finding.evidence.map(quoted);
-  const isClaim = finding.check === "turn-end.unverified_claim" && quotes.length;
-  const against = quotes.length > 1 ? quotes.slice(1) : [element("p", "hint", "No call in the session backs it.")];
-  const body = isClaim
-    ? element("div", "beside", element("div", "", element("h4", "", "Claim"), quotes[0]), element("div", "", element("h4", "", "Evidence"), ...against))
-    : element("div", "", ...quotes);
-  const card = element("article", "", head, element("p", "", finding.message), body);
-  card.tabIndex = -1;
-  return card;
-}
-
-function sessionRow(session) {
-  const details = element("details", "card");
-  const open = () => {
-    if (details.children.length === 1) {
-      const errors = session.errors.map((error) => element("p", "hint", `Could not check: ${error}`));
-      const cards = [...errors, ...session.findings.map(findingCard)];
-      details.append(element("div", "findings", ...(cards.length ? cards : [element("p", "hint", "Nothing at this level.")])));
-    }
-    details.open = true;
-    return details;
-  };
-  const badges = ACTIONS.toReversed().flatMap((action) => {
-    const count = session.findings.filter((each) => each.action === action).length;
-    return count ? [element("span", `badge ${action}`, `${count} ${action}`)] : [];
-  });
-  if (session.errors.length) badges.push(element("span", "badge note", "not fully checked"));
-  const about = [session.host, session.model, session.day, counted(session.calls, "call")].filter(Boolean).join(", ");
-  const title = element("span", "title", element("span", "path", session.path), element("span", "", ...badges));
-  details.append(element("summary", "", title, element("span", "hint", about), timeline(session, open)));
-  details.addEventListener("toggle", () => details.open && open());
-  return details;
-}
-
-function showMore() {
-  const list = byId("sessions");
-  list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(sessionRow));
-  const left = matching.length - list.children.length;
-  byId("more").hidden = !left;
-  byId("more").textContent = `Show more (${left.toLocaleString("en")} left)`;
-}
-
-function show() {
-  matching = select();
-  const flagged = matching.filter((session) => session.findings.length).length;
-  const findings = counted(sum(matching, (session) => session.findings.length), "finding");
-  const calls = counted(sum(matching, (session) => session.calls), "tool call");
-  byId("summary").textContent = matching.length
-    ? `${findings} in ${flagged.toLocaleString("en")} of ${counted(matching.length, "session")}, over ${calls}`
-    : "No session matches.";
-  ["check", ...FACETS].forEach(showTotals);
+function draw() {
+  showControls();
+  const filters = JSON.stringify(Object.keys(FILTERS).map((name) => state[name]));
+  if (filters === drawn) return;
+  drawn = filters;
+  pattern = searchPattern(state.text);
+  const everyWeek = narrow(state).filter((session) => within(session, state, FACETS.filter((name) => name !== "week")));
+  const chosen = everyWeek.filter((session) => within(session, state, ["week"]));
+  showSummary(chosen);
+  showChart(everyWeek, state.week, toggle);
+  for (const name of ["check", "project", "model", "host", "week"]) showTable(name, chosen, toggle);
+  listed = chosen.filter((session) => session.listed).sort(ORDERS[state.order]);
+  rows = [];
+  matches.clear();
   byId("sessions").replaceChildren();
-  showMore();
+  byId("none").hidden = listed.length > 0;
+  showRows(PAGE);
+}
+
+function reveal(at, index) {
+  showRows(PAGE * (Math.floor(at / PAGE) + 1));
+  const target = rows[at].open(index) ?? rows[at].details.firstChild;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView({ block: "nearest" });
+}
+
+function follow() {
+  const left = state.session;
+  state = readAddress();
+  typing = false;
+  const isWanted = (finding) => finding.id === state.finding;
+  const holds = (session) => (!state.session || session.key === state.session) && (!state.finding || session.findings.some(isWanted));
+  draw();
+  const before = listed.findIndex((session) => session.key === left);
+  if (left !== state.session && rows[before] && !listed[before].found) rows[before].details.open = false;
+  if (!state.session && !state.finding) return;
+  const hidden = !listed.some(holds) && sessions.find(holds);
+  if (hidden) {
+    go({ ...FILTERS, action: hidden.findings.find(isWanted)?.action === "note" ? "note" : FILTERS.action }, true);
+    draw();
+  }
+  const at = listed.findIndex(holds);
+  if (at >= 0) reveal(at, listed[at].findings.findIndex(isWanted));
 }
 
 function move(by) {
-  const rows = byId("sessions").children;
-  const next = [...rows].indexOf(document.activeElement.closest("details")) + by;
-  if (next >= rows.length) showMore();
-  rows[Math.max(0, next)]?.firstChild.focus();
+  const next = rows.findIndex((row) => row.details.contains(document.activeElement)) + by;
+  if (next >= rows.length) showRows(rows.length + PAGE);
+  rows[Math.max(0, next)]?.details.firstChild.focus();
 }
 
 for (const name of ["check", ...FACETS]) {
-  const values = sessions.flatMap((session) => (name === "check" ? session.findings.map((each) => each.check) : session[name]));
+  const values = sessions.flatMap((session) => (name === "check" ? session.findings.map((each) => each.check) : valuesOf(session, name)));
   byId(name).append(...[...new Set(values)].sort().map((value) => new Option(value, value)));
 }
-byId("filters").addEventListener("input", show);
+CSS.highlights?.set("match", matches);
+byId("small").textContent = `* A small sample: under ${FEWEST_SESSIONS} sessions or ${FEWEST_CALLS} calls. Except for weeks, these come last.`;
+byId("filters").addEventListener("input", ({ target }) => {
+  // A search is one step in the history, however many keys it took.
+  filter({ [target.id]: target.value }, typing && target.id === "text");
+  typing = target.id === "text";
+});
 byId("filters").addEventListener("submit", (event) => {
   event.preventDefault();
   move(1);
 });
-byId("more").addEventListener("click", showMore);
+byId("clear").addEventListener("click", () => filter(FILTERS));
+byId("notes").addEventListener("click", () => filter({ action: "note" }));
+byId("jump").addEventListener("click", () => byId("sessions").scrollIntoView());
+byId("more").addEventListener("click", () => showRows(rows.length + PAGE));
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
   const act = { j: () => move(1), k: () => move(-1), "/": () => byId("text").focus() }[event.key];
@@ -169,4 +163,6 @@ document.addEventListener("keydown", (event) => {
     act();
   }
 });
-show();
+addEventListener("popstate", follow);
+addEventListener("pageshow", showControls);
+follow();
