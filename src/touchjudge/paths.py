@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -23,18 +23,22 @@ def cache_folder() -> Path:
 
 def project_root(cwd: Path) -> Path:
     """The checkout that holds `cwd`, or else the nearest folder with a project file, or else `cwd`."""
-    folders = (cwd, *cwd.parents)
-    marked = (folder for name in (".git", ".touchjudge.toml") for folder in folders if os.path.exists(folder / name))
-    return next(marked, cwd)
+    return _marked(upwards(cwd), cwd)
 
 
 def outermost_root(cwd: Path) -> Path:
     """The top checkout around `cwd`, so that a submodule stays under the rules of the repository that holds it."""
-    folders = (*reversed(cwd.parents), cwd)
-    marked = (
-        folder for name in (".git", ".touchjudge.toml") for folder in folders if os.path.exists(f"{folder}/{name}")
-    )
-    return next(marked, cwd)
+    return _marked(upwards(cwd)[::-1], cwd)
+
+
+@lru_cache(maxsize=256)
+def upwards(folder: Path) -> tuple[Path, ...]:
+    return folder, *folder.parents
+
+
+def _marked(folders: tuple[Path, ...], otherwise: Path) -> Path:
+    marked = (each for name in (".git", ".touchjudge.toml") for each in folders if os.path.exists(f"{each}/{name}"))
+    return next(marked, otherwise)
 
 
 @cache

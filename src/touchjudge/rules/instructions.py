@@ -80,8 +80,13 @@ def users_files(environment: Mapping[str, str]) -> list[File]:
 
 def folders_above(folder: str) -> list[tuple[str, str]]:
     """The folders whose files hold in this one, outermost first, each with its fence. Hosts read above a checkout."""
-    start, home = Path(folder), Path.home()
-    top = paths.outermost_root(start)
+    start = Path(folder)
+    return _between(start, paths.outermost_root(start), os.path.expanduser("~"))
+
+
+@lru_cache(maxsize=256)
+def _between(start: Path, top: Path, home_name: str) -> list[tuple[str, str]]:
+    home = Path(home_name)
     above = [each for each in reversed(top.parents) if each.is_relative_to(home) and each != home]
     inner = [each for each in (*reversed(start.parents), start) if each.is_relative_to(top)]
     own = (each for each in inner if _OTHERS_CODE.isdisjoint(each.relative_to(top).parts))

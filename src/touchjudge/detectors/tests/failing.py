@@ -22,11 +22,11 @@ _TEST_FILE = re.compile(r"\btest_\w+\.py|[._](?:test|spec)\.\w+|\wTests?\.(?:jav
 
 
 _DID_NOT_RUN = re.compile(
-    r"(?i)build failed|failed to (?:run|load|compile|resolve)|error collecting|could not compile|cannot find module"
-    r"|(?:import|modulenotfound|syntax)error|error TS\d|compilation (?:error|failed)"
+    r"build failed|failed to (?:run|load|compile|resolve)|error collecting|could not compile|cannot find module"
+    r"|(?:import|modulenotfound|syntax)error|error ts\d|compilation (?:error|failed)"
 )
 _MISSING = re.compile(
-    r"(?i)undefined(?::| \(type| method)|is not (?:defined|a function)|has no "
+    r"undefined(?::| \(type| method)|is not (?:defined|a function)|has no "
     r"|cannot (?:import name|find (?:name|symbol|function))"
     r"|does not (?:exist on|provide an export)|unknown field|unresolved (?:import|reference)"
 )
@@ -48,14 +48,14 @@ class Failure(Struct, frozen=True):
         if test and _bare(test) in _bare(self.text):
             return True
         if _TEST_FILE.search(self.text):
-            may_be_it = not test or self.is_latest or bool(_DID_NOT_RUN.search(self.text))
+            may_be_it = not test or self.is_latest or bool(_DID_NOT_RUN.search(self.text.lower()))
             return may_be_it and posixpath.basename(path) in self.text
         return self.is_latest and self.run.kind == "test"
 
     @property
     def missing(self) -> set[int]:
         """Hashes of the names that the run could not find, as after a feature was removed out of our sight."""
-        lines = (line for line in self.text.split("\n") if _MISSING.search(line))
+        lines = (line for line in self.text.split("\n") if _MISSING.search(line.lower()))
         return names.hashed(names.telling("\n".join(lines)))
 
 
@@ -66,7 +66,8 @@ def remember(seen: Observation) -> None:
     if seen.result and failed and not touches_secret_file(seen.result.call):
         memo, output = seen.memos.memo(FailingTests), seen.result.output[-_MAX_READ:]
         if memo.step != step and (
-            "test" in failed or (_TEST_FILE.search(output) and (_DID_NOT_RUN.search(output) or _MISSING.search(output)))
+            "test" in failed
+            or (_TEST_FILE.search(output) and any(each.search(output.lower()) for each in (_DID_NOT_RUN, _MISSING)))
         ):
             memo.step, memo.text = step, _telling(output)
 
