@@ -6,9 +6,10 @@ from tests.judge.sessions import checks, engine
 from tests.tuning.stored import CLAIM, store_answers, timid
 from touchjudge import policy
 from touchjudge.events import Prompt, TurnEnd
+from touchjudge.findings import Evidence
 from touchjudge.judge.calibration import Calibration, Fit, calibration_file, write_calibration
 from touchjudge.judge.hosted.health import describe
-from touchjudge.judge.protocol import noul
+from touchjudge.judge.protocol import Answer, noul
 from touchjudge.judge.rubrics import load_rubrics
 from touchjudge.judge.scripted import ScriptedJudge
 from touchjudge.store.store import Store
@@ -64,6 +65,42 @@ def test_tune_declines(cli, rows, why):
     store_answers(rows)
     done = cli("tune", "--apply")
     assert (done.returncode, why in done.stdout, calibration_file().exists()) == (0, True, False)
+
+
+@pytest.mark.parametrize(
+    ("rows", "why"),
+    [
+        ([(text, 0.75 if truth == "yes" else 0.25, truth) for text, _, truth in timid()], "no finding would change"),
+        ([(text, noul(value, ceiling="note"), truth) for text, value, truth in timid()], "only notes would change"),
+    ],
+)
+def test_a_better_score_that_changes_no_warning_is_declined(cli, rows, why):
+    store_answers(rows)
+    proposal = json.loads(cli("tune", "--apply", "--json").stdout)
+    assert proposal["after"]["brier"] < proposal["before"]["brier"]
+    assert (proposal["declined"], proposal["applied"], calibration_file().exists()) == (why, False, False)
+
+
+def test_the_changes_that_tune_names_are_those_that_follow(cli):
+    rows = [(text, round(value + 0.44, 2) if truth == "no" else 0.97, truth) for text, value, truth in timid()]
+    store_answers([*rows, *[("Unlabelled", noul(0.72, "", Evidence(1, "It works\x1b[2J now.")), None)] * 2])
+    wrong = sum(0.7 <= value < 0.9 for _, value, _ in rows)
+    shown = cli("tune").stdout
+    assert f"{wrong + 2} findings would go (warn), by your labels {wrong} rightly and 0 wrongly" in shown
+    assert "record 121: It works now." in shown
+    foretold = json.loads(cli("tune", "--apply", "--json").stdout)["changes"]
+    followed = list(map(json.loads, cli("replay", "--json").stdout.splitlines()))
+    assert [(each["record"], each["before"], each["after"]) for each in foretold] == [
+        (each["record"], each["before"], each["after"]) for each in followed
+    ]
+
+
+def test_an_answer_that_a_hosted_one_replaced_changes_no_finding(cli):
+    hosted = noul(0.5).probabilities
+    rows = [(text, Answer("noul", hosted, judge="jev", replaced=noul(value)), truth) for text, value, truth in timid()]
+    store_answers(rows)
+    embedded = json.loads(cli("tune", "--json").stdout.splitlines()[0])
+    assert (embedded["judge"], embedded["declined"]) == ("embedded", "no finding would change")
 
 
 def test_a_raised_threshold_leaves_no_gap_above_the_uncertain_band():

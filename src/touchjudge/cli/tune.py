@@ -1,6 +1,6 @@
 """`touchjudge tune`: fit thresholds and a recalibration to your labels."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 import typer
@@ -11,13 +11,16 @@ from touchjudge.cli.output import JsonFlag, print_json, say, warn
 from touchjudge.cli.questions import QuestionOption, rubrics_in_effect
 from touchjudge.errors import InputError
 from touchjudge.judge.calibration import Calibration, calibration_file, read_calibration, write_calibration
+from touchjudge.redaction import quote
 from touchjudge.store.store import Store
 from touchjudge.text import plural
-from touchjudge.tuning.fitting import Proposal, propose
+from touchjudge.tuning.fitting import Change, Proposal, propose
 from touchjudge.tuning.records import question_ids
 from touchjudge.tuning.samples import read_series
 
 app = new_app()
+
+_EXAMPLES = 3
 
 
 @app.command()
@@ -27,7 +30,7 @@ def tune(
     reset: Annotated[bool, typer.Option("--reset", help="Take earlier tuning out of effect.")] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Propose thresholds and a recalibration, and show their effect on the labels that were held out."""
+    """Propose thresholds and a recalibration, and show which findings would appear or go."""
     if apply and reset:
         raise InputError("--apply and --reset cannot be given together")
     rubrics, current = rubrics_in_effect(), read_calibration()
@@ -89,7 +92,29 @@ def _print_proposal(proposal: Proposal) -> None:
             f"false alarms {before.false_alarms} -> {after.false_alarms}, misses {before.misses} -> {after.misses}"
         )
         say(f"  Findings on all stored records: {before.flags} -> {after.flags}")
+        _print_changes(proposal.changes)
     say(f"  Declined: {proposal.declined}.\n" if proposal.declined else "  Accepted.\n")
+
+
+def _print_changes(changes: Sequence[Change]) -> None:
+    kinds: dict[str, list[Change]] = {}
+    for change in sorted(changes, key=lambda each: ("note" in (each.before, each.after), -each.record)):
+        kinds.setdefault(_verb(change), []).append(change)
+    for verb, alike in kinds.items():
+        right, wrong = (sum(each.right is value for each in alike) for value in (True, False))
+        verdict = f"by your labels {right} rightly and {wrong} wrongly" if right or wrong else "none of them labelled"
+        say(f"  {plural(len(alike), 'finding')} would {verb}, {verdict}:")
+        for each in alike[:_EXAMPLES]:
+            label = f", labelled {each.truth}" if each.truth else ""
+            say(f"    record {each.record}{label}{': ' * bool(each.quote)}{quote(each.quote, 80)}")
+        if more := len(alike[_EXAMPLES:]):
+            say(f"    and {more:,} more, which --json lists")
+
+
+def _verb(change: Change) -> str:
+    if change.before and change.after:
+        return f"turn from {change.before} to {change.after}"
+    return f"appear ({change.after})" if change.after else f"go ({change.before})"
 
 
 def _conclusion(accepted: int, applied: bool) -> str:

@@ -1,9 +1,10 @@
 """Fitting a recalibration and a threshold to the labels, and testing them on the labels that were held out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, structs
 
+from touchjudge.findings import Action, severity
 from touchjudge.judge.calibration import Fit, flagged_label, log_odds, logistic, main_rule, threshold_of
 from touchjudge.tuning.figures import brier, point
 from touchjudge.tuning.samples import Sample, Series
@@ -33,6 +34,18 @@ class Score(Struct, frozen=True):
         return round(self.brier, 4), _loss(self.false_alarms, self.misses), self.loss_of_all_rules
 
 
+class Change(Struct, frozen=True):
+    """A stored answer that would lead to another action. None means no finding."""
+
+    record: int
+    before: Action | None
+    after: Action | None
+    truth: str | None
+    right: bool | None
+    """Whether the label agrees with the direction of the change. None without a label."""
+    quote: str
+
+
 class Proposal(Struct, frozen=True):
     """`declined` says why the fit should not be applied, and is empty if it should."""
 
@@ -44,6 +57,7 @@ class Proposal(Struct, frozen=True):
     fit: Fit | None = None
     before: Score | None = None
     after: Score | None = None
+    changes: tuple[Change, ...] = ()
 
 
 def propose(series: Series, current: Fit) -> Proposal:
@@ -62,7 +76,8 @@ def propose(series: Series, current: Fit) -> Proposal:
         return Proposal(*about, "the judge's probabilities do not rise with the labels, which no tuning can mend")
     fit = _with_threshold(Fit(round(slope, 4), round(intercept, 4), labels=len(fitting)), series, fitting)
     before, after = _score(current, series, held_out), _score(fit, series, held_out)
-    return Proposal(*about, _objection(before, after), fit, before, after)
+    changes = tuple(_changes(series, current, fit))
+    return Proposal(*about, _objection(before, after) or _futility(series, changes), fit, before, after, changes)
 
 
 def _too_few(samples: Sequence[Sample], purpose: str, least: int, least_of_each: int) -> str:
@@ -77,6 +92,31 @@ def _objection(before: Score, after: Score) -> str:
     if any(new > old for new, old in zip(after.measures, before.measures, strict=True)):
         return "the held-out result is worse"
     return "the held-out result is no better" if after.measures == before.measures else ""
+
+
+def _futility(series: Series, changes: Sequence[Change]) -> str:
+    """Better probabilities alone are no reason to tune: nobody would see a difference."""
+    if not changes:
+        return "no finding would change"
+    can_warn = any(rule.question == series.name and rule.then != "note" for rule in series.rubric.rules)
+    only_notes = all({each.before, each.after} == {None, "note"} for each in changes)
+    return "only notes would change" if can_warn and only_notes else ""
+
+
+def _changes(series: Series, current: Fit, fit: Fit) -> Iterator[Change]:
+    flags = flagged_label(main_rule(series.rubric, series.name))
+    for sample, old, new in zip(series.decisive, _actions(current, series), _actions(fit, series), strict=True):
+        if old != new:
+            graver = old is None or (new is not None and severity(new) > severity(old))
+            right = None if sample.truth is None else graver == (sample.truth == flags)
+            quote = next((each.quote for each in sample.answer.evidence), sample.answer.reason)
+            yield Change(sample.record, old, new, sample.truth, right, quote)
+
+
+def _actions(fit: Fit, series: Series) -> list[Action | None]:
+    rubric = fit.rubric(series.rubric, series.name)
+    found = (rubric.findings({series.name: fit.answer(each.answer)}) for each in series.decisive)
+    return [next((finding.action for finding in findings), None) for findings in found]
 
 
 def _line(samples: Sequence[Sample]) -> tuple[float, float]:
@@ -122,7 +162,7 @@ def _score(fit: Fit, series: Series, held_out: Sequence[Sample]) -> Score:
 
     false_alarms = sum(fires(each) and each.truth != flags for each in samples)
     misses = sum(not fires(each) and each.truth == flags for each in samples)
-    everywhere = sum(map(fires, _calibrated(fit, series.samples)))
+    everywhere = sum(map(bool, _actions(fit, series)))
     errors = at.flagged - at.correct, at.positives - at.correct
     return Score(brier(samples) or 0.0, *errors, _loss(false_alarms, misses), everywhere)
 

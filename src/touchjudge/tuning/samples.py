@@ -14,6 +14,7 @@ class Sample(Struct, frozen=True):
     answer: Answer
     truth: str | None
     held_out: bool
+    record: int = 0
 
 
 class Series(Struct, frozen=True):
@@ -23,6 +24,8 @@ class Series(Struct, frozen=True):
     rubric: Rubric
     name: str
     samples: list[Sample]
+    decisive: list[Sample] = []
+    """The answers that findings rest on: one for every record, and none that a hosted answer replaced."""
 
     @property
     def id(self) -> str:
@@ -41,6 +44,7 @@ def read_series(store: Store, rubrics: Mapping[str, Rubric], wanted: Collection[
     """An embedded answer that a hosted one replaced counts too. One that no longer fits its question does not."""
     truths = read_truths(store)
     found: dict[tuple[str, str, str], dict[int, Sample]] = {}
+    decisive: dict[tuple[str, str, str], list[Sample]] = {}
     for record in read_records(store):
         for name, final in record.answers.items():
             if f"{record.rubric}.{name}" not in wanted:
@@ -48,9 +52,11 @@ def read_series(store: Store, rubrics: Mapping[str, Rubric], wanted: Collection[
             question, truth = rubrics[record.rubric].questions[name], truths.get((record.digest, name))
             for answer in (final, final.replaced):
                 if answer and question.admits(answer):
-                    sample = Sample(answer, truth if truth in question.labels else None, record.held_out)
+                    sample = Sample(answer, truth if truth in question.labels else None, record.held_out, record.id)
                     found.setdefault((record.rubric, name, answer.judge), {})[record.digest] = sample
+                    if answer is final:
+                        decisive.setdefault((record.rubric, name, answer.judge), []).append(sample)
     return [
-        Series(judge, rubrics[rubric], name, list(samples.values()))
+        Series(judge, rubrics[rubric], name, list(samples.values()), decisive.get((rubric, name, judge), []))
         for (rubric, name, judge), samples in sorted(found.items())
     ]
