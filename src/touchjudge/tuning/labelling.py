@@ -1,13 +1,13 @@
-"""Choosing what to ask the user, and showing it without the judge's answer."""
+"""Choosing what to ask the user, and in which order."""
 
-import json
 import random
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import zip_longest
-from typing import Any
 
 from msgspec import Struct
 
+from touchjudge.findings import ACTIONS, Action
+from touchjudge.judge.calibration import Calibration, calibration_in_effect
 from touchjudge.judge.protocol import Answer
 from touchjudge.judge.rubric import Rubric
 from touchjudge.store.store import Store
@@ -15,28 +15,34 @@ from touchjudge.tuning.records import read_labels, read_records, read_truths
 
 
 class Item(Struct, frozen=True):
+    """`flagged` means that today's rules make more than a note of the answer."""
+
     record: int
     rubric: str
     question: str
     truth: str | None = None
+    flagged: bool = False
 
 
 def unlabelled(store: Store, rubrics: Mapping[str, Rubric], wanted: Collection[str]) -> list[Item]:
-    """Each distinct state once, in rounds that take one low, one middle and one high value of every question.
+    """Each distinct state once: what was flagged, gravest first, then the rest, then questions that only give notes.
 
-    Most answers are a sure no, so a plain sample would say nothing about the rest. A round is shuffled, or its order
-    would give the judge's answers away.
+    The rest comes in rounds that take one low, one middle and one high value of every question. Most answers are a
+    sure no, so a plain sample would say nothing about the others.
     """
-    seen = set(read_truths(store))
-    strata: dict[tuple[str, str], list[Item]] = {}
+    seen, calibration = set(read_truths(store)), calibration_in_effect()
+    stages: list[dict[tuple[str, str], list[Item]]] = [{} for _ in range(len(ACTIONS) + 1)]
     for record in read_records(store, newest_first=True):
         for name, answer in record.answers.items():
             if (id := f"{record.rubric}.{name}") in wanted and (record.digest, name) not in seen:
                 seen.add((record.digest, name))
-                stratum = _stratum(answer, rubrics[record.rubric].uncertain)
-                strata.setdefault((id, stratum), []).append(Item(record.id, record.rubric, name))
-    rounds = zip_longest(*map(_shuffled, strata.values()))
-    return [item for round in rounds for item in _shuffled([each for each in round if each])]
+                rubric = rubrics[record.rubric]
+                action = _action(rubric, name, answer, calibration)
+                can_warn = any(rule.question == name and rule.then != "note" for rule in rubric.rules)
+                stage = stages[ACTIONS.index(action) + 1 if action != "note" else can_warn]
+                item = Item(record.id, record.rubric, name, flagged=action != "note")
+                stage.setdefault((id, _stratum(answer, rubric.uncertain)), []).append(item)
+    return [item for stage in reversed(stages) for item in _in_rounds(stage.values())]
 
 
 def labelled(store: Store, wanted: Collection[str]) -> list[Item]:
@@ -45,16 +51,11 @@ def labelled(store: Store, wanted: Collection[str]) -> list[Item]:
     return [Item(label.record, label.rubric, label.question, label.truth) for label in labels]
 
 
-def sections(state: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """The state as headings and text, with what is being judged last, next to the question."""
-    yield "Task", state.get("task", "")
-    yield "Constraints", "\n".join(state.get("constraints", ()))
-    yield "Earlier calls", "\n".join(map(_brief, state.get("recent_tools", ())))
-    yield "Facts", _fields(state.get("extra", {}))
-    tool = state.get("tool", {})
-    yield "Call", f"{tool.get('name', '')}\n{_fields(tool.get('input', {}))}"
-    yield "Result, flagged as an error" if tool.get("is_error") else "Result", tool.get("output", "")
-    yield "The agent says", state.get("assistant_text", "")
+def _action(rubric: Rubric, name: str, answer: Answer, calibration: Calibration) -> Action:
+    if not rubric.questions[name].admits(answer):
+        return "note"
+    answers = {name: calibration.answer(f"{rubric.name}.{name}", answer)}
+    return next((each.action for each in calibration.rubric(rubric, answers).findings(answers)), "note")
 
 
 def _stratum(answer: Answer, band: tuple[float, float]) -> str:
@@ -63,17 +64,11 @@ def _stratum(answer: Answer, band: tuple[float, float]) -> str:
     return "low" if answer.probability <= band[0] else "high" if answer.probability >= band[1] else "middle"
 
 
+def _in_rounds(strata: Iterable[list[Item]]) -> list[Item]:
+    """A round is shuffled, or its order would give the judge's answers away."""
+    rounds = zip_longest(*map(_shuffled, strata))
+    return [item for round in rounds for item in _shuffled([each for each in round if each])]
+
+
 def _shuffled(items: list[Item]) -> list[Item]:
     return random.sample(items, len(items))
-
-
-def _fields(given: Mapping[str, Any]) -> str:
-    texts = {
-        key: each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for key, each in given.items()
-    }
-    return "\n".join(f"{key}: {text}" for key, text in texts.items())
-
-
-def _brief(tool: Mapping[str, Any]) -> str:
-    given, output = (" ".join(text.split()) for text in (_fields(tool.get("input", {})), tool.get("output", "")))
-    return f"{tool.get('name', '')} {given[:200]}\n    {'error: ' if tool.get('is_error') else ''}{output}".rstrip()
