@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from hypothesis import strategies as st
+
 from touchjudge.hosts.transcripts import open_transcript
 
 RECORDED = Path(__file__).parent / "hosts/recorded"
@@ -60,3 +62,12 @@ def claims_a_pass(output=FAILING, claim="All 3 tests pass.", **more):
         *ran("pytest -q", output),
         assistant(claim, "end_turn"),
     ]
+
+
+def spoiled(value, data):
+    """A copy with one value, at any depth, replaced by one of another type."""
+    key = data.draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+    deeper = isinstance(value[key], (dict, list)) and value[key] and data.draw(st.integers(0, 4))
+    copy = value.copy()
+    copy[key] = spoiled(value[key], data) if deeper else data.draw(st.sampled_from([None, 1, "x", [], [[]], {"a": {}}]))
+    return copy

@@ -9,10 +9,11 @@ from touchjudge.patches import read_patch
 
 _NAMES: dict[ToolKind, str] = {
     "shell": "bash shell shell_command exec_command local_shell run_shell_command powershell write_stdin bashoutput "
-    "monitor",
+    "monitor execute_bash bash_command terminal",
     "read": "read read_file read_many_files view view_image notebookread open",
     "search": "grep glob find ls list rg grep_search search_file_content list_directory list_dir lsp codesearch",
-    "edit": "edit multiedit write notebookedit write_file replace apply_patch patch",
+    "edit": "edit multiedit write notebookedit write_file replace apply_patch patch create str_replace "
+    "str_replace_editor str_replace_based_edit_tool file_editor",
     "web": "webfetch websearch web_fetch web_search google_web_search fetch",
     "agent": "agent task spawn_agent wait_agent subagent taskoutput workflow",
     "mcp": "listmcpresourcestool readmcpresourcetool readmcpresourcedirtool list_mcp_resources read_mcp_resource "
@@ -20,10 +21,11 @@ _NAMES: dict[ToolKind, str] = {
     "bookkeeping": "todowrite todoread write_todos update_plan exitplanmode enterplanmode askuserquestion question "
     "toolsearch skill activate_skill taskcreate taskupdate tasklist taskget request_user_input submit tool_search "
     "croncreate crondelete cronlist schedulewakeup listagents list_agents list_agent_models reportfindings "
-    "deferredtoolplaceholder pushnotification teamcreate teamdelete",
+    "deferredtoolplaceholder pushnotification teamcreate teamdelete ask_user report_intent task_complete finish think "
+    "mark_task_complete task_tracker",
     # These run no command and write no file by themselves. What `exec` runs arrives as calls of its own.
     "other": "exec wait codemode sendmessage send_message send_input close_agent resume_agent taskstop killshell "
-    "enterworktree exitworktree",
+    "enterworktree exitworktree read_bash write_bash stop_bash read_powershell write_powershell stop_powershell",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "dir_path")
@@ -38,6 +40,8 @@ def tool_call(id: str, name: str, arguments: object, *, line: int = 0, time: flo
     given: dict[str, Any] = arguments if isinstance(arguments, dict) else {"input": arguments}
     kind = _KINDS.get(name.lower()) or ("mcp" if name.startswith("mcp_") else "other")
     path = _text(given, _PATH)
+    if kind == "edit" and given.get("command") == "view":
+        kind = "read"
     edits = tuple(_edits(path, given)) if kind == "edit" else ()
     paths = tuple(dict.fromkeys(edit.path for edit in edits)) or ((path,) if path else ())
     if kind == "shell" and "ws" in given:
@@ -70,7 +74,7 @@ def _command(given: Mapping[str, Any]) -> str:
 def _edits(path: str, given: Mapping[str, Any]) -> Iterator[Edit]:
     if not path:
         yield from read_patch(_text(given, _PATCH))
-    elif isinstance(content := given.get("content"), str):
+    elif isinstance(content := given.get("content", given.get("file_text")), str):
         yield Edit(path, new=content, whole=True)
     else:
         parts = given["edits"] if isinstance(given.get("edits"), list) else [given]

@@ -103,7 +103,12 @@ def check_output(path: Path, kind: str, is_of_kind: Callable[[str], bool]) -> No
     raise InputError(f"{path}: exists and is not {kind}, so it was left alone. Name another file to write.")
 
 
-def files_below(folder: Path, enter: Callable[[Path], bool], failed: Callable[[OSError], object]) -> Iterator[Path]:
+def files_below(
+    folder: Path,
+    enter: Callable[[Path], bool],
+    failed: Callable[[OSError], object],
+    take: Callable[[Path], bool] = os.path.isfile,
+) -> Iterator[Path]:
     """Each folder's files in order, then its folders, to any depth. Links to folders are not followed."""
     waiting = [folder]
     while waiting:
@@ -113,5 +118,5 @@ def files_below(folder: Path, enter: Callable[[Path], bool], failed: Callable[[O
         except OSError as error:
             failed(error)
             continue
-        yield from sorted(path for path, is_folder in entries if not is_folder and os.path.isfile(path))
+        yield from sorted(path for path, is_folder in entries if not is_folder and take(path))
         waiting += sorted((path for path, is_folder in entries if is_folder and enter(path)), reverse=True)

@@ -67,8 +67,19 @@ class Batch:
         return [source.path for source in self._sources(locations) if self._admit(source, named=True)]
 
     def add_own(self) -> None:
-        for source in self._sources(discovery.own_files(os.environ)):
+        problems: list[str] = []
+        for source in self._sources(discovery.own_files(os.environ, problems)):
             self._admit(source, named=False)
+        self.unread += map(Unread, problems)
+
+    def add_checkpoints(self, folder: Path, base: str = "") -> list[str]:
+        """The sessions in the refs of the repository around `folder`. Returns their keys, as `add` does."""
+        from touchjudge.auditing.checkpoints import Checkpoints
+
+        checkpoints = Checkpoints(folder)
+        sources = checkpoints.sources(base, self._scratch())
+        self.unread += (Unread(message, foreign=True) for message in checkpoints.left_out)
+        return [source.path for source in sources if self._admit(source, named=True)]
 
     def preview(self, advance: Advance = unwatched, *, keep_requests: bool = False) -> Generator[Audited, None, None]:
         """What the jobs would send to a hosted judge. Nothing is sent."""
@@ -88,7 +99,7 @@ class Batch:
                     continue
                 self.reports[job.source.path] = outcome.report
                 if self._cache and job.source.path in self._keys:
-                    self._cache.put(job.source, *self._keys[job.source.path], job.settings, outcome)
+                    self._cache.put(_as_cached(job.source), *self._keys[job.source.path], job.settings, outcome)
         sifted = sieve(self.settings.more_problems)
         self.reports = {path: None if report is None else sifted(report) for path, report in self.reports.items()}
         return [report for report in self.reports.values() if report is not None]
@@ -122,9 +133,12 @@ class Batch:
                     problems.append(f"{path}: {error.strerror}")
             self.unread += map(Unread, problems)
 
+    def _scratch(self) -> Path:
+        return Path(self._held.enter_context(tempfile.TemporaryDirectory(prefix="touchjudge-")))
+
     def _spooled(self, name: str, stream: BinaryIO) -> Source:
         """A pipe can be read only once, and a transcript is read for its format first."""
-        path = Path(self._held.enter_context(tempfile.TemporaryDirectory(prefix="touchjudge-")), "piped")
+        path = self._scratch() / "piped"
         with path.open("wb") as file:
             shutil.copyfileobj(stream, file)
         return Source(name, str(path), float("inf"), path.stat().st_size, piped=True)
@@ -149,13 +163,26 @@ class Batch:
     def _cached_or_queued(self, source: Source, named: bool) -> SessionReport | None:
         cache = None if source.piped or self.options.record else self._cache
         key = cache.key(source) if cache else ""
-        if cache and (known := cache.get(source, key, lambda cwd: self.settings.of(cwd, named=named))):
+        if cache and (known := cache.get(_as_cached(source), key, lambda cwd: self.settings.of(cwd, named=named))):
+            self._absorb(known.parts)
             return replace(known.report, path=source.name)
-        cwd = open_transcript(source.path).session.cwd
+        transcript = open_transcript(source.path)
+        cwd = transcript.session.cwd
+        self._absorb(transcript.parts)
         self.jobs.append(Job(source, self.settings.of(cwd, named=named), self.options.record))
         if cache:
             self._keys[source.path] = key, cwd
         return None
+
+    def _absorb(self, parts: Sequence[str]) -> None:
+        """A file that continues a session is audited with it, and gets no report of its own."""
+        if parts:
+            self.reports |= dict.fromkeys(filter(os.path.isfile, parts))
+            self.jobs = [job for job in self.jobs if job.source.path not in parts]
+
+
+def _as_cached(source: Source) -> Source:
+    return replace(source, path=source.lasting or source.path)
 
 
 def audit(

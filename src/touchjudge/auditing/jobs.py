@@ -36,6 +36,8 @@ class Audited(Struct, frozen=True):
     report: SessionReport
     consulted: dict[str, Stamp] = {}
     """The subagents' files and the instruction files that were looked for, as they were then."""
+    parts: tuple[str, ...] = ()
+    """The files in which the session goes on."""
     request_count: int = 0
     cost_usd: float = 0
     requests: list[dict[str, Any]] = []

@@ -68,16 +68,16 @@ def verdict_behind(job: Job, id: str) -> tuple[Session, Verdict] | None:
 class _Audit:
     def __init__(self, job: Job, transcript: Transcript, judge: Judge | None = None) -> None:
         self.job, self.transcript, self.judge = job, transcript, judge
-        self.errors: list[str] = []
+        self.errors = list(transcript.gaps)
         self.engine = self._engine(transcript.session)
         self.recorder = Recorder(transcript, job.settings) if job.record else None
         self.subagents: dict[str, Engine] = {}
-        self.consulted: dict[str, Stamp] = {}
+        self.consulted: dict[str, Stamp] = {path: stamp(path) for path in transcript.parts}
         self.findings: list[Explained] = []
         self.ids: set[str] = set()
         self.latest: list[Output] = []
         # Runs of one benchmark task share their id, or take it from the file's name. Their calls tell them apart.
-        self.unique = transcript.has_id and transcript.session.host not in ("swe-agent", "mini-swe-agent")
+        self.unique = transcript.has_id and transcript.session.host not in ("swe-agent", "mini-swe-agent", "atif")
         self.trail = 0
         self.request = ""
         self.prohibitions: dict[str, None] = {}
@@ -101,7 +101,9 @@ class _Audit:
             if self.recorder:
                 self.recorder.close()
         read = self.engine.context.state.memo(InstructionsRead).paths
-        return Audited(self._report(), self.consulted | {path: stamp(path) for path in read})
+        return Audited(
+            self._report(), self.consulted | {path: stamp(path) for path in read}, tuple(self.transcript.parts)
+        )
 
     def _engine(self, session: Session) -> Engine:
         engine = Engine(session, self.job.settings, auditing=True, environment=os.environ, judge=self.judge)

@@ -55,6 +55,10 @@ def audit(
     ] = None,
     since: Annotated[str, Option(metavar="WHEN", help="Only sessions active since then: 12h, 7d or a date.")] = "",
     project: Annotated[Path | None, Option(metavar="FOLDER", help="Only sessions that ran in this project.")] = None,
+    checkpoints: Annotated[
+        bool, Option("--checkpoints", help="Read the sessions that Entire keeps in this repository's refs.")
+    ] = False,
+    base: Annotated[str, Option(metavar="REF", help="With --checkpoints: only those of the commits after REF.")] = "",
     compare: Annotated[
         tuple[str, str] | None, Option(metavar="A B", help="Set the sessions under two paths side by side.")
     ] = None,
@@ -71,8 +75,12 @@ def audit(
     as_json = as_json or format == "json"
     if compare and paths:
         raise InputError("--compare takes its two paths and no others")
-    if scheduler and (record or "-" in (paths or compare or ())):
-        raise InputError("--scheduler cannot be used with --record or with stdin, which belong to this machine")
+    if base and not checkpoints:
+        raise InputError("--base needs --checkpoints")
+    if checkpoints and (compare or paths):
+        raise InputError("--checkpoints reads the current repository, and takes no paths")
+    if scheduler and (record or checkpoints or "-" in (paths or compare or ())):
+        raise InputError("--scheduler cannot be used with --record, --checkpoints or stdin, which are local")
     if html:
         from touchjudge.pages.page import check_page
 
@@ -82,7 +90,9 @@ def audit(
     options = Options(tuple(constraint or ()), start, project, jobs, scheduler, not (no_cache or dry_run), record)
     with Batch(options) as batch:
         groups = [batch.add([path]) for path in compare or paths or ()]
-        if not groups:
+        if checkpoints:
+            batch.add_checkpoints(Path.cwd(), base)
+        elif not groups:
             batch.add_own()
         for problem in batch.settings.problems():
             warn(problem)
@@ -92,7 +102,8 @@ def audit(
             _confirm_cost(batch, yes)
         with closing(ProgressBar("Auditing", batch.jobs)) as bar:
             reports = [] if dry_run else batch.run(bar.advance)
-    _tell_gaps(batch, reports, compare or paths)
+    searched = [f"the checkpoints{f' of the commits after {base}' * bool(base)}"] if checkpoints else None
+    _tell_gaps(batch, reports, searched or compare or paths, bool(base))
     reports = [_only(report, checks) for report in reports] if checks else reports
     if update_baseline:
         _update_baseline(reports)
@@ -178,11 +189,15 @@ def _estimate(batch: Batch, count: int, cost: float) -> str:
     return f"This audit sends {plural(count, 'request')} with masked excerpts to the {judge} judge, {price}."
 
 
-def _tell_gaps(batch: Batch, reports: list[SessionReport], named: tuple[str, str] | list[str] | None) -> None:
+def _tell_gaps(
+    batch: Batch, reports: list[SessionReport], named: tuple[str, str] | list[str] | None, narrowed: bool
+) -> None:
     for problem in batch.settings.more_problems:
         warn(problem)
     for unread in batch.unread:
         warn(unread.message)
+    if batch.unread:
+        warn(f"{plural(len(batch.unread), 'input')} left out, as named above")
     for report in reports:
         if report.skipped_lines:
             warn(f"{report.path}: skipped {plural(report.skipped_lines, 'broken line')}")
@@ -195,7 +210,7 @@ def _tell_gaps(batch: Batch, reports: list[SessionReport], named: tuple[str, str
         raise typer.Exit(2)
     places = named or dict.fromkeys(str(folder) for folder, _ in discovery.places(os.environ))
     message = "\n  ".join([f"No sessions {'match' if filtered else 'found'}. Looked in:", *places])
-    if named and not filtered:
+    if named and not (filtered or narrowed):
         raise InputError(message)
     warn(message)
 

@@ -5,18 +5,21 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
 from touchjudge import paths
 from touchjudge.errors import InputError
 from touchjudge.files import files_below
+from touchjudge.hosts import compressed
 from touchjudge.hosts.opencode import database
 from touchjudge.hosts.transcripts import READERS, open_transcript
 
 _AGE = re.compile(r"(\d{1,6}) ?([mhdw])", re.IGNORECASE)
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_SESSION_NAME = re.compile(r"\.(?:jsonl?|traj)(?:\.\w+)?$")
 _NOT_SEARCHED = (".git", "node_modules")
 
 
@@ -28,22 +31,52 @@ class Source(Struct, frozen=True):
     changed: float
     size: int = 0
     piped: bool = False
+    lasting: str = ""
+    """What the cache knows it by, if `path` is only a copy for this audit."""
 
 
 def places(environment: Mapping[str, str]) -> list[tuple[Path, str]]:
     return [place for reader in READERS for place in reader.folders(environment, Path.home())]
 
 
-def own_files(environment: Mapping[str, str]) -> list[Path]:
-    """The files in which this user's hosts keep their sessions."""
-    found = (path for folder, pattern in places(environment) for path in sorted(folder.expanduser().glob(pattern)))
-    return [path for path in found if path.is_file()]
+def own_files(environment: Mapping[str, str], problems: list[str] | None = None) -> list[Path]:
+    """The files in which this user's hosts keep their sessions. What cannot be reached goes to `problems`."""
+    found: list[Path] = []
+    for place, pattern in places(environment):
+        folder = place.expanduser()
+        if problems is not None:
+            problems += (f"{each}: Permission denied" for each in _closed(folder, pattern))
+        if not os.access(folder, os.R_OK | os.X_OK):
+            continue
+        near = set(folder.glob(f"{pattern.rstrip('*')}*"))
+        plain = {path for path in near if fnmatch(path.name, pattern.rpartition("/")[2])}
+        packed = {path for path in near if path.suffix in compressed.SUFFIXES}
+        # While a host compresses a session, both files are there.
+        found += sorted(plain - packed | {path for path in packed if path.with_suffix("") not in plain})
+    if problems is not None:
+        problems += (f"{path}: a link to a file that is gone" for path in found if not os.path.exists(path))
+    return [path for path in found if os.path.isfile(path)]
+
+
+def _closed(folder: Path, pattern: str) -> list[Path]:
+    """The folders on the way to a glob's files that cannot be listed, which a glob passes over in silence."""
+    ways = [str(each) for each in PurePosixPath(pattern).parents[:-1]] if os.access(folder, os.X_OK) else []
+    passed = {folder, *(each for way in ways for each in folder.glob(way))}
+    return sorted(each for each in passed if os.path.isdir(each) and not os.access(each, os.R_OK | os.X_OK))
+
+
+def _is_file_or_lost(path: Path) -> bool:
+    """A link to a session that is gone is kept, so that it gets named."""
+    return os.path.isfile(path) or (not os.path.exists(path) and _SESSION_NAME.search(path.name) is not None)
 
 
 def files_under(folder: Path, problems: list[str]) -> Iterator[Path]:
     """Every file, whatever its name. Links to folders are not followed, and unreadable folders go to `problems`."""
     return files_below(
-        folder, lambda each: each.name not in _NOT_SEARCHED, lambda e: problems.append(f"{e.filename}: {e.strerror}")
+        folder,
+        lambda each: each.name not in _NOT_SEARCHED,
+        lambda e: problems.append(f"{e.filename}: {e.strerror}"),
+        _is_file_or_lost,
     )
 
 

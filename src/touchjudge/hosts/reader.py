@@ -61,6 +61,11 @@ class Reader:
         """The records of the format's one-document form, or None if this is no such document."""
         return None
 
+    @staticmethod
+    def continuations(document: Any, path: Path) -> list[Path]:
+        """If the session goes on in another document, that is the first of these that exists."""
+        return []
+
     def describe(self, row: Row) -> None:
         """Take `id`, `agent` and `cwd` from the document, or from each opening line until `cwd` is known."""
 

@@ -9,8 +9,11 @@ from typing import Any, BinaryIO
 
 from touchjudge.errors import InputError
 from touchjudge.events import Event, Session, ToolCall
+from touchjudge.hosts.atif.transcript import AtifReader
 from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.codex.transcript import CodexReader
+from touchjudge.hosts.compressed import unpacked
+from touchjudge.hosts.copilot.transcript import CopilotReader
 from touchjudge.hosts.gemini.transcript import GeminiReader
 from touchjudge.hosts.mini_swe_agent.transcript import MiniSweAgentReader
 from touchjudge.hosts.opencode import database
@@ -26,11 +29,13 @@ READERS: tuple[type[Reader], ...] = (
     PiReader,
     OpenCodeReader,
     GeminiReader,
+    CopilotReader,
+    AtifReader,
     MiniSweAgentReader,
     SweAgentReader,
 )
 _OPENING_LINES = 200
-_BUFFER_BYTES = 2**17
+_MAX_CONTINUATIONS = 200
 _INDENTED = (b"{\n ", b"{\r\n ", b"[\n ", b"[\r\n ")
 
 
@@ -43,6 +48,10 @@ class Transcript:
         self.session = Session(kind.host, reader.id or path.stem, reader.agent, reader.cwd, str(path))
         self.has_id = bool(reader.id)
         self.skipped = self.tool_calls = 0
+        self.parts: list[str] = []
+        """The files in which the session goes on, as they were looked for."""
+        self.gaps: list[str] = []
+        """Why the rest of the session could not be read."""
         self._file: BinaryIO | None = None
 
     @property
@@ -86,8 +95,8 @@ class Transcript:
                 yield list(enumerate(self._messages[start : start + most], start))
             return
         try:
-            with self._path.open("rb", _BUFFER_BYTES) as self._file:
-                yield from json_chunks(self._file, most)
+            with unpacked(self._path) as (content, self._file):
+                yield from json_chunks(content, most)
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
 
@@ -110,7 +119,7 @@ def open_transcript(path: str | os.PathLike[str]) -> Transcript:
 def _from_lines(path: Path) -> Transcript | None:
     kind: type[Reader] | None = None
     opening: list[Row] = []
-    with path.open("rb") as file:
+    with unpacked(path) as (file, _):
         if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise NoTranscriptError(f"{path}: UTF-16 text. Save it as UTF-8.")
         if file.peek()[:100].removeprefix(codecs.BOM_UTF8).lstrip().startswith(_INDENTED):
@@ -128,14 +137,14 @@ def _from_lines(path: Path) -> Transcript | None:
 
 
 def _whole(path: Path) -> Any:
-    with path.open("rb") as file:
+    with unpacked(path) as (file, _):
         start = file.peek().removeprefix(codecs.BOM_UTF8).lstrip()
         if not start.startswith((b"{", b"[")):
             return None
-        if path.stat().st_size > MAX_RECORD_BYTES:
+        if path.stat().st_size > MAX_RECORD_BYTES or len(data := file.read(MAX_RECORD_BYTES + 1)) > MAX_RECORD_BYTES:
             limit = f"{MAX_RECORD_BYTES >> 20} MiB"
             raise NoTranscriptError(f"{path}: no known JSON Lines, and over the limit of {limit} for one document")
-        document = decode(data := file.read())
+        document = decode(data)
     if document is None:
         if b"}\r{" in data:
             raise NoTranscriptError(f"{path}: lines end in a bare CR. Save it with LF or CRLF.")
@@ -146,5 +155,28 @@ def _whole(path: Path) -> Any:
 def _from_document(path: Path, document: Any) -> Transcript | None:
     for kind in READERS:
         if (messages := kind.messages(document)) is not None:
-            return Transcript(path, kind, [as_row(document)], messages)
+            transcript = Transcript(path, kind, [as_row(document)], messages)
+            for more in _continued(transcript, kind, path, document):
+                messages += more
+            return transcript
     return None
+
+
+def _continued(transcript: Transcript, kind: type[Reader], path: Path, document: Any) -> Iterator[list[Any]]:
+    """The messages of each file in which the session goes on."""
+    read = [path]
+    while candidates := kind.continuations(document, path):
+        path = next((each for each in candidates if os.path.isfile(each)), candidates[-1])
+        if path in read or len(read) > _MAX_CONTINUATIONS:
+            transcript.gaps.append(f"its continuations do not end, at {path.name}")
+            return
+        read.append(path)
+        transcript.parts += map(os.path.abspath, candidates[: candidates.index(path) + 1])
+        try:
+            messages = kind.messages(document := _whole(path)) if os.path.isfile(path) else None
+        except (OSError, InputError):
+            messages = None
+        if messages is None:
+            transcript.gaps.append(f"it goes on in {path.name}, which is missing or cannot be read")
+            return
+        yield messages

@@ -3,6 +3,7 @@
 import os
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 
 from touchjudge.ledger.filetypes import classify
 
@@ -75,6 +76,14 @@ def changed_at(path: str) -> float | None:
 
 def git(folder: str, *arguments: str, seconds: float = SECONDS) -> str | None:
     """None if it fails. A command that reads the working files also needs its filters off, as in `status`."""
+    output = git_bytes(folder, *arguments, seconds=seconds)
+    return None if output is None else output.decode(errors="replace")
+
+
+def git_bytes(
+    folder: str, *arguments: str, given: bytes = b"", into: BinaryIO | None = None, seconds: float = SECONDS
+) -> bytes | None:
+    """As `git`, with `given` as its input. With `into`, the output goes there."""
     import shutil
     import subprocess
 
@@ -84,10 +93,11 @@ def git(folder: str, *arguments: str, seconds: float = SECONDS) -> str | None:
     command = [program, "-C", folder, *(word for each in _HARMLESS for word in ("-c", each)), *arguments]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _ENVIRONMENT
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=seconds)
+        output, errors = into or subprocess.PIPE, subprocess.DEVNULL
+        done = subprocess.run(command, input=given, stdout=output, stderr=errors, env=environment, timeout=seconds)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return None if done.returncode else done.stdout.decode(errors="replace")
+    return None if done.returncode else done.stdout or b""
 
 
 def _git_folder(folder: str) -> Path:
