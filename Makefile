@@ -15,6 +15,8 @@ check: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 	scripts/clean-home $(BIN)/python scripts/reference.py --check
 	scripts/clean-home $(BIN)/touchjudge lint --fail-on warn README.md CONTRIBUTING.md CHANGELOG.md docs

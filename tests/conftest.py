@@ -15,7 +15,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-KEPT = ("PATH", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER", "SYSTEMROOT")
+KEPT = ("PATH", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER", "SYSTEMROOT", "PATHEXT", "COMSPEC", "TEMP")
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +26,9 @@ def home(monkeypatch):
         monkeypatch.delenv(name)
     folders = {
         "HOME": home,
+        "USERPROFILE": home,
+        "WIN_PD_OVERRIDE_APPDATA": home / "AppData/Roaming",
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA": home / "AppData/Local",
         "XDG_CONFIG_HOME": home / ".config",
         "XDG_STATE_HOME": home / ".local/state",
         "XDG_DATA_HOME": home / ".local/share",
@@ -35,10 +38,13 @@ def home(monkeypatch):
     for name, folder in folders.items():
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")
     (home / "run").mkdir(mode=0o700)
     (home / "project/.git").mkdir(parents=True)
     monkeypatch.chdir(home / "project")
     yield home
+    # Windows cannot remove the current folder.
+    os.chdir(home.parent)
     shutil.rmtree(home, ignore_errors=True)
 
 

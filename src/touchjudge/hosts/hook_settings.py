@@ -54,7 +54,7 @@ def problems(host: str, path: Path, events: tuple[str, ...], environment: Mappin
     commands, mend = installed_commands(path), f"Run `touchjudge install {host}`."
     if missing := [event for event in events if event not in commands]:
         yield f"{path} has no hook of ours for {', '.join(missing)}. {mend}"
-    faults = (hook_command.trial(command, environment) for command in dict.fromkeys(commands.values()))
+    faults = (hook_command.trial(host, command, environment) for command in dict.fromkeys(commands.values()))
     yield from (f"{fault}. {mend}" for fault in dict.fromkeys(faults) if fault)
 
 

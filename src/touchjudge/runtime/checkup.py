@@ -56,7 +56,7 @@ def sections(store: Store, environment: Mapping[str, str], hosts: tuple[str, ...
     pids = list(daemons.running().values())
     lines = [f"Running as process {pid}." for pid in pids] or ["Not running."]
     # A daemon that a sandboxed host started may be unable to write where this command can.
-    fault = trial(hook_command("claude-code"), environment) if pids and not state.problems else None
+    fault = trial("claude-code", hook_command("claude-code"), environment) if pids and not state.problems else None
     yield Section("daemon", lines, [f"{fault}. `touchjudge stop` ends it."] if fault else [], {"pids": pids})
     yield state
 

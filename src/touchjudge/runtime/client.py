@@ -42,7 +42,7 @@ def ask(host: str, payload: bytes) -> None:
             connection = connect(name)
     except OSError:
         pass
-    if connection is None:
+    if connection is None or sys.platform == "win32":
         run_once(host, payload)
         return
     _signal.signal(_signal.SIGALRM, lambda *_: leave(f"{name}.frozen"))
@@ -60,7 +60,7 @@ def ask(host: str, payload: bytes) -> None:
 
 def wait_longer() -> bool:
     """False if the host has stopped listening. To interrupt a hook, it may kill only the shell around us."""
-    if os.name != "posix":
+    if sys.platform == "win32":
         give_up_after(PULSE_SECONDS)
         return True
     import select
@@ -100,13 +100,15 @@ def leave(marker: str = "") -> None:
 
 def folders() -> list[str]:
     """Where the socket may be, in order of preference."""
+    if sys.platform == "win32":
+        return []
     bases = (os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("TMPDIR", ""), "/tmp")
     return [f"{base}/touchjudge-{os.getuid()}" for base in bases if base.startswith("/")]
 
 
 def is_private(folder: str) -> bool:
     found = os.lstat(folder)
-    return found.st_mode & 0o170777 == 0o040700 and found.st_uid == os.getuid()
+    return sys.platform != "win32" and found.st_mode & 0o170777 == 0o040700 and found.st_uid == os.getuid()
 
 
 def user_tag() -> str:
@@ -134,6 +136,8 @@ def daemon_name() -> str:
 
 
 def connect(name: str) -> "_socket.socket | None":
+    if sys.platform == "win32":
+        return None
     connection = _socket.socket(_socket.AF_UNIX)
     if not os.path.exists(f"{name}.frozen") and not connection.connect_ex(f"{name}.sock"):
         return connection

@@ -72,7 +72,8 @@ class Daemon:
             self.sessions.store.db.execute(f"PRAGMA cache_size = -{PAGE_CACHE_KILOBYTES}")
 
     def _goes_on(self) -> bool:
-        signal.alarm(FROZEN_SECONDS)
+        if sys.platform != "win32":
+            signal.alarm(FROZEN_SECONDS)
         self.frozen_marker.unlink(missing_ok=True)
         now = time.monotonic()
         self.answering = {request for request in self.answering if not request.done()}

@@ -23,6 +23,8 @@ def running() -> dict[Path, int]:
 
 def stop() -> list[int]:
     """Ask each daemon to finish its work and end, and kill one that does not."""
+    if sys.platform == "win32":
+        return []
     found = running()
     for lock, pid in found.items():
         # A suspended process handles no signal until it is continued.
@@ -38,6 +40,8 @@ def stop() -> list[int]:
 
 def _holder(lock: Path) -> int | None:
     """The id in the file counts only while the lock is held, since ids are reused."""
+    if sys.platform == "win32":
+        return None
     import fcntl
 
     with contextlib.suppress(FileNotFoundError), lock.open() as file:

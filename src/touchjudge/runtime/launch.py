@@ -5,6 +5,8 @@ import errno
 import os
 import sys
 
+assert sys.platform != "win32"
+
 
 def connect(name: str) -> "_socket.socket | None":
     """None if the daemon is frozen or sockets are forbidden. While a daemon starts, callers queue on its socket."""

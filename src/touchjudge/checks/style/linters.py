@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -100,7 +101,10 @@ def _diagnostics(command: list[str], context: Context, seconds: float) -> list[_
         except subprocess.TimeoutExpired:
             # The whole group, because npm's oxlint is a script that may start other processes.
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                if sys.platform == "win32":
+                    subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
             raise InputError(f"it took longer than {seconds:g} s") from None
     # When every file is ignored, oxlint says so in a line before its JSON.
     start = re.search(rb"^[\[{]", output, re.MULTILINE)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
+_SEPARATOR = re.compile(r"\\[\w.]")
 _HERE = re.compile(r"(?:\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)(?=/|$)")
 _HOME = re.compile(r"(?:\$HOME|\$\{HOME\})(?=/|$)")
 _OPTIONS = {
@@ -35,6 +36,10 @@ def resolve(folder: str, path: str) -> str:
     """`path` as seen from `folder`. One that starts with `~` or with a variable of unknown value keeps that start."""
     if not path:
         return folder
+    if "\\" in path and (_SEPARATOR.search(path) or _DRIVE.match(folder)):
+        path = path.replace("\\", "/")
+    if "\\" in folder and _DRIVE.match(folder):
+        folder = folder.replace("\\", "/")
     if path[0] in "$`":
         path = _HOME.sub("~", _HERE.sub(".", path, 1), 1)
     if path[1:2] == ":" and is_absolute(path):

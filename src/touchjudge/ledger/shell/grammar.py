@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from touchjudge.events import Edit
 from touchjudge.ledger.shell.command import Command, Script
 from touchjudge.ledger.shell.folders import chosen_folder, resolve
+from touchjudge.ledger.shell.powershell import as_bash, from_powershell
 from touchjudge.ledger.shell.wrappers import bare_name, unwrap
 from touchjudge.ledger.shell.writes import found_by, printed, written
 
@@ -24,6 +25,9 @@ _SEQUENCES = frozenset(("program", "subshell", "compound_statement"))
 _PLAIN_WORDS = re.compile(r"(?!(?:export|unset|local|declare)\b)[\w./-]+(?: [\w./:@%+,=*-]+)*")
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?["']?(\w+)""")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+# No Bash user escapes a letter or a digit in the middle of a name.
+_WINDOWS_PATH = re.compile(r"(?=.*\\\w)(?:[A-Za-z]:|[\w.~$*/-]++)(?:\\[\w.*/-]++)++\\?")
+_WINDOWS_SHELLS = {"pwsh": ("-c", "-command"), "powershell": ("-c", "-command"), "cmd": ("/c", "//c")}
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 
@@ -31,6 +35,8 @@ _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 def parse(line: str) -> Script:
     """Never raises. Of a line past the limits both ends are read, which keeps what stands around a long heredoc."""
     line = _ends(line, MAX_LENGTH // 2)
+    if (rewritten := from_powershell(line)) is not None:
+        return _parse(rewritten)
     if len(line) > 2 * MAX_OPERATORS and _count_operators(line) > MAX_OPERATORS:
         line = _ends(line, MAX_OPERATORS)
     return _parse(line)
@@ -68,6 +74,17 @@ def _parse(line: str) -> Script:
 def _inline_flag(arguments: list[str]) -> int | None:
     """Where a shell's `-c` or `-lc` stands."""
     return next((at for at, word in enumerate(arguments[:3]) if word[:1] == "-" and word[-1] == "c"), None)
+
+
+def _inline_source(program: str, arguments: list[str]) -> str | None:
+    """The line that a shell is given to run, as Bash."""
+    if program == "eval":
+        return " ".join(arguments)
+    if options := _WINDOWS_SHELLS.get(program):
+        at = next((at for at, word in enumerate(arguments) if word.lower() in options), None)
+        return None if at is None else as_bash(" ".join(arguments[at + 1 :]))
+    flag = _inline_flag(arguments) if program in _SHELLS else None
+    return None if flag is None else " ".join(arguments[flag + 1 : flag + 2])
 
 
 class _Walk:
@@ -165,11 +182,10 @@ class _Walk:
         chosen = ""
         for name in dict.fromkeys(wrappers):
             chosen = resolve(chosen, chosen_folder(name, words[1 : len(words) - len(arguments) - 1]))
-        flag = _inline_flag(arguments) if program in _SHELLS or program == "eval" else None
-        if flag is not None or program == "eval":
+        if (inline := _inline_source(program, arguments)) is not None:
             first, folder = len(self.commands), self.folder
             self.folder = resolve(folder, chosen)
-            self.source(" ".join(arguments if flag is None else arguments[flag + 1 : flag + 2]), depth + 20)
+            self.source(inline, depth + 20)
             for command in self.commands[first:]:
                 command.wrappers = (*wrappers, program, *command.wrappers)
             self.folder = folder
@@ -220,7 +236,9 @@ class _Walk:
                 return text[2:-1].replace("\\n", "\n")
             if kind == "string":
                 return self._expand(_ESCAPED_IN_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1])
-        return self._expand(_ESCAPED.sub(r"\1", text) if "\\" in text else text)
+        if "\\" in text:
+            text = text.replace("\\", "/") if _WINDOWS_PATH.fullmatch(text) else _ESCAPED.sub(r"\1", text)
+        return self._expand(text)
 
     def _substitutions(self, node: "SgNode", depth: int) -> None:
         if node.kind() in ("command_substitution", "process_substitution"):
