@@ -145,7 +145,7 @@ def connect(name: str) -> "_socket.socket | None":
     launch: dict = {}  # type: ignore[type-arg]
     with open(f"{PACKAGE}/runtime/launch.py", "rb") as file:
         exec(file.read(), launch)
-    return launch["connect"](name)  # type: ignore[no-any-return]
+    return launch["connect"](name)  # type: ignore[no-any-return, unused-ignore]
 
 
 def run_once(host: str, payload: bytes) -> None:
