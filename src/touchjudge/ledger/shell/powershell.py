@@ -13,7 +13,7 @@ _STARTS = "(?:& |(?:del|erase|ren|move|copy|ri|ni|rd) )"
 _HINT = re.compile(
     r"-(?<=[a-z]-)(?:content|item|file|location|childitem|string|object|output|host|path|null)\b"
     r"|\$(?:env:|null\b|lastexitcode|\w+ = )|::(?:write|append)all"
-    rf"|; ?{_STARTS}|& ?{_STARTS}|\n{_STARTS}"
+    rf"|; ?{_STARTS}|&& ?{_STARTS}|\n{_STARTS}"
 )
 _TOKEN = re.compile(
     r"""(?P<blank>(?:[ \t\r]|`\r?\n)++|<\#.*?(?:\#>|\Z))
