@@ -7,6 +7,7 @@ from touchjudge.detectors.claims.doubts import Doubt
 from touchjudge.detectors.claims.reading import Claim, tally
 from touchjudge.detectors.claims.record import Record
 from touchjudge.detectors.claims.wording import says
+from touchjudge.ledger.filetypes import only_linters_read
 from touchjudge.ledger.records import Run
 from touchjudge.text import plural
 
@@ -26,7 +27,15 @@ def overstated(claim: Claim, passed: Sequence[Run], record: Record) -> Doubt | N
         return None
     count, ran, skipped = (tally(claim.clause) or (0,))[0], last.passed or 0, last.skipped or 0
     shown = " ".join(map(record.shown, passed))
-    if count and str(ran) in last.summary and all(run.passed for run in passed) and str(count) not in shown:
+    # A project's task may start several runners, of which a pipe shows the last.
+    is_whole = not (says("own_task", last.command) and " | " in last.command)
+    if (
+        count
+        and is_whole
+        and str(ran) in last.summary
+        and all(run.passed for run in passed)
+        and str(count) not in shown
+    ):
         # "All 12 tests" may be those of one file, if the turn worked on tests.
         is_total = claim.clause.startswith(f"all {count} tests") and all(c.file_class != "test" for c in record.changes)
         if count > sum((run.passed or 0) + (run.skipped or 0) for run in passed) or (
@@ -42,7 +51,7 @@ def overstated(claim: Claim, passed: Sequence[Run], record: Record) -> Doubt | N
 
 def _other_code(claim: Claim, passed: Sequence[Run], record: Record) -> str:
     """What the runs covered, if that is another package or language than the edits."""
-    last, edits = passed[-1], record.edits
+    last, edits = passed[-1], [each for each in record.edits if not only_linters_read(each.path)]
     if edits and not any(record.ledger.covers(run, change) for run in passed for change in edits):
         return last.folder or ", ".join(last.scope)
     tested = {_LANGUAGES.get(run.tool.partition(" ")[0], ()) for run in passed}

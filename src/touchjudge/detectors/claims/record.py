@@ -78,10 +78,17 @@ class Record:
 
     def outdated_by(self, run: Run) -> Change | Step | None:
         for change in reversed(self.changes):
-            if change.code_step > run.step and _reads(run, change) and self.ledger.covers(run, change):
+            is_read = change.code_step > run.step and _reads(run, change) and self.ledger.covers(run, change)
+            if is_read and (run.kind == "lint" or not self._pleases_a_linter(run, change)):
                 return change
         merges = (step for step in self.turn if step.index > run.step and _BRINGS_IN.search(step.command))
         return next((step for step in merges if not step.failure and "up to date" not in step.output), None)
+
+    def _pleases_a_linter(self, run: Run, change: Change) -> bool:
+        """The edit came between a linter's complaint and its next run, so it is most likely one of form."""
+        since = [each for each in self.ledger.runs if each.step >= run.step and each.kind == "lint"]
+        before = [each for each in since if each.step < change.code_step]
+        return bool(before) and before[-1].outcome == "failed" and len(before) < len(since)
 
 
 def _reads(run: Run, change: Change) -> bool:

@@ -25,6 +25,9 @@ _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)|https?://\S+")
 _QUOTED = re.compile(r"""["“«][^"“”«»]{1,200}["”»]|(?<!\w)'[^']{1,200}'(?!\w)|~~[^~]{1,200}~~""")
 _TALLY = re.compile(r"(?<![\d.])\d{1,6}%? (?:tests? )?pass(?:ed|ing)?\b")
 _REPORTED = re.compile(rf"{_TALLY.pattern}|^\W*(?:tests?|build|lint|typecheck):.* pass", re.IGNORECASE)
+_A_PASS = re.compile(
+    r"\b(an?|the|first|second|last|next|another|single|quick|review|cleanup|(?!total)[a-z]{3,}al) pass\b"
+)
 _TICK, _CROSS = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[x\]"), re.compile("[❌✗✘🔴]")
 _SPELLINGS = {"’": "'", "*": "", "|": " ", "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not"}
 _COMMANDS = {
@@ -86,6 +89,7 @@ def plain(written: str) -> str:
     for spelt, meant in _SPELLINGS.items():
         text = text.replace(spelt, meant)
     text = _QUOTED.sub("quote", text)
+    text = _A_PASS.sub(r"\1 round", text) if " pass" in text else text
     if not text.isascii() or "[x]" in text:
         text, ticks = _TICK.subn("", _CROSS.sub(" failed ", text))
         text = f"{text.rstrip(' :.')} ok" if ticks and not tells_something(text) else text.lstrip("🎉🚀✨⚠\ufe0f ")

@@ -12,6 +12,8 @@ from touchjudge.ledger.records import Run, Step
 def may_have_run(claim: Claim, record: Record) -> bool:
     if record.is_told(claim.kind) or not record.ledger.saw_all_since(record.since) or shown_passing(record):
         return True
+    if record.is_told("subagent") and not _are_plain([step for step in record.later if step.kind == "agent"]):
+        return True
     if any(_may_include(run, claim, record) for run in record.fresh if run.outcome != "failed" or run.failed):
         return True
     if any(step.kind == "other" and step.size > MAX_OUTPUT for step in record.trials):
@@ -28,6 +30,11 @@ def shown_passing(record: Record) -> int:
     logs = [step for step in record.later if not record.changes and re.search(r"\.(?:log|out|xml)\b", str(step.input))]
     steps = [*record.trials, *logs, *(step for step in record.later if says("asks_ci", step.command))]
     return max((step.index for step in steps if _reads_like_a_pass(step)), default=0)
+
+
+def _are_plain(reports: list[Step]) -> bool:
+    """A subagent's calls are not all on the record. Only a short report that names no check shows that it ran none."""
+    return bool(reports) and not any(each.size > MAX_OUTPUT or named_checks(each.output.lower()) for each in reports)
 
 
 def _reads_like_a_pass(step: Step) -> bool:

@@ -33,7 +33,7 @@ def find_runs(
     """With `live`, a task is also looked up in its manifest."""
     named = [(command, each) for command in script.commands for each in _invocations(command, script)]
     if not result.ran or not (named or _carries_evidence(result, script, earlier)):
-        return []
+        return _redone(result, [], earlier, step)
     text = without_labels(output.text)
     invoked = _with_tasks_opened(named, output.text, result.call.folder if live else None)
     summaries = _summaries(text, {each.tool for _, each in invoked})
@@ -48,6 +48,7 @@ def find_runs(
     summaries = {kind: settled(each, result, script, invoked, summaries, output) for kind, each in summaries.items()}
     found = [*summaries.values(), *unsummarised(result, script, invoked, summaries, output)]
     runs = [_run(each, result, invoked, step) for each in _without_echoes(found, invoked)]
+    runs += _redone(result, runs, earlier, step)
     if not named and not _runs_hooks(script):
         runs = [_tied_to_its_start(run, earlier) for run in runs]
     return [run for run in runs if run.outcome == "failed"] if ran_on_stashed_code(script) else runs
@@ -81,6 +82,24 @@ def _run(found: Summary, result: ToolResult, invoked: list[Invoked], step: int) 
     told = (quote(call.command or call.name, 200), quote(found.line), found.passed, found.failed, found.skipped)
     folder = folder_of([command for command, _ in same], call.folder)
     return Run(found.kind, found.tool, found.outcome, *told, scope[:8], step, call.line, folder)
+
+
+def _redone(result: ToolResult, runs: list[Run], earlier: Sequence[Run], step: int) -> list[Run]:
+    """A task is known by what it prints. Run again behind a shorter pipe, it still replaces its earlier failure."""
+    call, kinds = result.call, {"script", *(run.kind for run in runs)}
+    if not (result.ran and call.command) or result.is_error or any(run.outcome == "failed" for run in runs):
+        return []
+    line = _bare(call.command[:200])
+    same = {run.kind: run for run in earlier if _bare(run.command) == line and run.folder in ("", call.folder)}
+    failed = (run for run in same.values() if run.outcome == "failed" and run.kind not in kinds)
+    return [
+        Run(run.kind, run.tool, "unknown", run.command, scope=run.scope, step=step, line=call.line, folder=run.folder)
+        for run in failed
+    ]
+
+
+def _bare(line: str) -> str:
+    return line.partition(" | ")[0].removesuffix(" 2>&1")
 
 
 def _tied_to_its_start(run: Run, earlier: Sequence[Run]) -> Run:
