@@ -19,7 +19,7 @@ _HEADER = re.compile(
 _ECHOED_STATUS = re.compile(r"^[\w =-]{0,30}(?:exit|status|rc|code)[\w ]{0,8}[=: ] *(\d{1,3})\b", re.I | re.MULTILINE)
 # Task runners and CI logs put a label in front of every line.
 _LABEL = re.compile(
-    r"\n(?:\[[a-z][\w:.-]{0,30}\] (?!Code style)|[@\w/.-]{1,60}[: ](?:test|build|lint|typecheck|check): )"
+    r"\n(?:\[[a-z][\w:.-]{0,30}\] (?!Code style)(?<!\[warn\] )|[@\w/.-]{1,60}[: ](?:test|build|lint|typecheck|check): )"
 )
 
 

@@ -9,11 +9,16 @@ from touchjudge.ledger.error_lines import closing_complaint, error_line
 from touchjudge.ledger.output import Output
 from touchjudge.ledger.records import Outcome
 from touchjudge.ledger.runners.invocations import Invocation, is_task
-from touchjudge.ledger.runners.pipes import shown_of
+from touchjudge.ledger.runners.pipes import failures_counted, shown_of
 from touchjudge.ledger.runners.table import Summary, first_line
 from touchjudge.ledger.shell import Command, Script
 
 Invoked = tuple[Command, Invocation]
+# A task runner's own last word, which a pipe does not hide as it does the status.
+_TASK_FAILED = (
+    r"\s?(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_RUN)|npm (?:error|ERR!) Lifecycle script|error Command failed with exit code"
+    r"|g?make(?:\[\d+\])?: \*\*\* |\[[\w:.-]+\] ERROR task failed|error: (?:script|[Rr]ecipe) .* (?:exited|failed)"
+)
 
 
 def settled(
@@ -26,6 +31,11 @@ def settled(
 ) -> Summary:
     """A line such as one test's `PASSED` stands only if the run ended well, or if its end was seen."""
     command = next((command for command, each in reversed(invoked) if each.kind == summary.kind), None)
+    is_alone = len({id(each) for each, _ in invoked}) == 1 and all(each.outcome != "failed" for each in every.values())
+    if is_alone and command and command is invoked[-1][0] and summary.kind == invoked[-1][1].kind and is_task(command):
+        line = first_line(_TASK_FAILED, output.text) if summary.outcome == "passed" else ""
+        if line:
+            return Summary(summary.tool, summary.kind, "failed", line)
     if summary.outcome != "passed" or summary.whole or command is None:
         return summary
     status = output.status or output.echoed
@@ -58,6 +68,10 @@ def unsummarised(
         is_static = kind not in ("test", "script")
         if result.running or "running in background" in output.text[:200]:
             pass
+        elif len(invoked) == 1 and (count := failures_counted(command, script.commands, output.text)) is not None:
+            outcome, line = (
+                ("failed", f"{count} lines of failure") if count else ("passed" if is_static else outcome, "")
+            )
         elif not each.sure:
             outcome = "passed" if not (status or each.vague) and command.decides else "unknown"
         elif at < spoke_at and kind != "script" and (command.decides or command is invoked[spoke_at][0]):
@@ -83,7 +97,9 @@ def unsummarised(
             outcome, line = "failed", error or output.text.strip().rpartition("\n")[2] or f"exit status {status}"
         elif kind != "script" and len(invoked) == 1 and (line := closing_complaint(output.text)):
             outcome = "failed"
-        elif is_static and shown != "part" and not result.cut and (output.text.strip() or not _announces(command)):
+        elif ("gradle" in each.tool and "BUILD SUCCESSFUL" in output.text) or (
+            is_static and shown != "part" and not result.cut and (output.text.strip() or not _announces(command))
+        ):
             outcome = "passed"
         yield Summary(each.tool, each.kind, outcome, line)
 
