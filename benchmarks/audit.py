@@ -1,6 +1,6 @@
 """Call counts, speed and memory of `touchjudge audit`.
 
-    python benchmarks/audit.py SESSIONS [--only MEASURE]...
+    python benchmarks/audit.py SESSIONS CORPUS [--peer COMMAND] [--only MEASURE]...
 
 SESSIONS holds `COUNTS.tsv` and the `transcripts` folder that it describes. Every time is that of a whole process.
 """
@@ -9,6 +9,9 @@ import argparse
 import csv
 import json
 import os
+import random
+import shlex
+import statistics
 import subprocess
 import sys
 import time
@@ -17,14 +20,19 @@ from pathlib import Path
 
 from timing import BARE_PYTHON, TOUCHJUDGE, medians, process, throwaway_home
 
+OPTIONS = argparse.Namespace()
 AUDIT = (*TOUCHJUDGE, "audit", "--json")
 UNCACHED = (*AUDIT, "--no-cache", "--jobs")
 BARE_LOADS = """
 import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).rglob("*.*"):
     with path.open("rb") as file:
-        for text in file if path.suffix == ".jsonl" else [file.read()]:
-            json.loads(text)
+        indented = file.peek().startswith((b"{\\n", b"[\\n"))
+        for text in [file.read()] if indented or path.suffix == ".json" else file:
+            try:
+                json.loads(text)
+            except ValueError:
+                pass
 """
 
 
@@ -69,11 +77,41 @@ def counts(data, home, rounds):
     return "\n  ".join([f"{len(expected) - len(wrong)} of {len(expected)} files match (target: all)", *wrong])
 
 
+def sample(home):
+    """The same 100 MB of the corpus each time."""
+    folder, paths, size = home / "sample", sorted(OPTIONS.corpus.glob("*/*.json*")), 0
+    folder.mkdir()
+    for path in random.Random(1).sample(paths, len(paths)):
+        if size < 100e6:
+            size += (folder / path.name).write_bytes(path.read_bytes())
+    return folder
+
+
 def speed(data, home, rounds):
-    folder = data / "transcripts"
+    folder = sample(home)
     jobs = {"audit": process([*UNCACHED, 1, folder]), "bare": process([sys.executable, "-c", BARE_LOADS, folder])}
-    audit, bare = medians(jobs, rounds).values()
-    return f"{audit / bare:.1f} times json.loads, {audit:.2f} s against {bare:.2f} s (target: at most 12)"
+    if OPTIONS.peer:
+        jobs["peer"] = lambda: subprocess.run([*shlex.split(OPTIONS.peer), folder], capture_output=True)
+    audit, bare, *peer = medians(jobs, rounds).values()
+    beside = "".join(f", and {audit / each:.1f} times the peer's {each:.2f} s" for each in peer)
+    return f"{audit / bare:.1f} times json.loads, {audit:.2f} s against {bare:.2f} s (target: at most 6){beside}"
+
+
+def grown(data, home, rounds):
+    path, seconds = lengthened(data, home / "long.jsonl", 50e6), []
+    turn = (Path(__file__).parents[1] / "examples/sessions/false-pass.claude-code.jsonl").read_bytes()
+    first = once([*AUDIT, path])[0]
+    for _ in range(rounds):
+        with path.open("ab") as file:
+            file.write(turn)
+        seconds.append(once([*AUDIT, path])[0])
+    again = statistics.median(seconds)
+    return f"a turn more takes {again / first:.3f} of the first, {again:.2f} s against {first:.1f} s (target: 0.1)"
+
+
+def corpus(data, home, rounds):
+    seconds, megabytes = once([*UNCACHED, 1, OPTIONS.corpus])
+    return f"the whole corpus takes {megabytes:.0f} MB and {seconds:.0f} s (target: under 300 MB)"
 
 
 def length(data, home, rounds):
@@ -110,15 +148,17 @@ def start(data, home, rounds):
     return f"--help takes {ours / bare:.1f} times a bare interpreter, {ours * 1000:.0f} ms (target: at most 12)"
 
 
-MEASURES = {measure.__name__: measure for measure in (counts, speed, length, jobs, cache, memory, start)}
+MEASURES = {measure.__name__: measure for measure in (counts, speed, grown, corpus, length, jobs, cache, memory, start)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sessions", type=Path)
+    parser.add_argument("corpus", type=lambda name: Path(name).resolve())
+    parser.add_argument("--peer", metavar="COMMAND", help="another auditor, which is given the folder")
     parser.add_argument("--only", action="append", choices=MEASURES)
     parser.add_argument("--rounds", type=int, default=5)
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(namespace=OPTIONS)
     for name in arguments.only or MEASURES:
         with throwaway_home() as home:
             print(f"{name}: {MEASURES[name](arguments.sessions.resolve(), home, arguments.rounds)}", flush=True)

@@ -1,10 +1,12 @@
 """One way through: take an event, update the ledger, run the checks, apply policy, record, reply."""
 
 import math
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from touchjudge import checks, detectors, dismissals, permissions, policy
 from touchjudge.checks.protocol import Check, Context, Output
@@ -55,6 +57,25 @@ class Engine:
         """What was swallowed, so that "could not check" is never taken for "clean"."""
         self.pending: list[Callable[[], None]] = []
         """Slow work for the caller to run once the host has its reply."""
+
+    def paused(self) -> tuple[Any, ...]:
+        """What `resumed` needs to go on with an audit."""
+        context, shown = self.context, self._shown and self._shown.without_secret_files()
+        return context.session, context.settings, context.state, context.scratch, shown, self.errors
+
+    @classmethod
+    def resumed(
+        cls,
+        session: Session,
+        settings: Settings,
+        state: SessionState,
+        scratch: dict[str, Any],
+        shown: Shown,
+        errors: list[str],
+    ) -> "Engine":
+        engine = cls(session, settings, auditing=True, state=state, environment=os.environ)
+        engine.context.scratch, engine._shown, engine.errors = scratch, shown, errors
+        return engine
 
     def handle(self, event: Event) -> Reply:
         """An audit stops before policy: it ignores the modes, does and records nothing, and its reply has findings."""

@@ -163,13 +163,19 @@ class Batch:
     def _cached_or_queued(self, source: Source, named: bool) -> SessionReport | None:
         cache = None if source.piped or self.options.record else self._cache
         key = cache.key(source) if cache else ""
-        if cache and (known := cache.get(_as_cached(source), key, lambda cwd: self.settings.of(cwd, named=named))):
+        found = cache and cache.get(_as_cached(source), key, lambda cwd: self.settings.of(cwd, named=named))
+        known, is_current = found or (None, False)
+        if known and is_current:
             self._absorb(known.parts)
             return replace(known.report, path=source.name)
         transcript = open_transcript(source.path)
         cwd = transcript.session.cwd
         self._absorb(transcript.parts)
-        self.jobs.append(Job(source, self.settings.of(cwd, named=named), self.options.record))
+        settings, bookmark = self.settings.of(cwd, named=named), known.bookmark if known else None
+        is_kept = cache is not None and not self.options.scheduler
+        self.jobs.append(
+            Job(source, settings, self.options.record, cached=is_kept, bookmark=bookmark if is_kept else None)
+        )
         if cache:
             self._keys[source.path] = key, cwd
         return None

@@ -38,19 +38,22 @@ class Cache:
 
     def key(self, source: Source) -> str:
         if stored := database.locate(Path(source.path)):
-            return digest(self.basis, database.export(*stored))
+            return self.basis + digest(database.export(*stored))
         with open(source.path, "rb") as file:
             return self.basis + hashlib.file_digest(file, "sha256").hexdigest()
 
-    def get(self, source: Source, key: str, settings_in: Callable[[str], Settings]) -> Audited | None:
-        """`settings_in` gives the settings that a session in this folder would be audited with now."""
+    def get(self, source: Source, key: str, settings_in: Callable[[str], Settings]) -> tuple[Audited, bool] | None:
+        """The latest audit of this path, if all but the transcript is as it was, and whether that is too.
+
+        `settings_in` gives the settings that a session in this folder would be audited with now.
+        """
         with self._forgiving():
-            query = "SELECT entry FROM reports WHERE path = ? AND key = ?"
-            if self.db and (row := self.db.execute(query, (os.fsencode(source.path), key)).fetchone()):
+            query = "SELECT entry, key FROM reports WHERE path = ? AND instr(key, ?) = 1"
+            if self.db and (row := self.db.execute(query, (os.fsencode(source.path), self.basis)).fetchone()):
                 entry = msgspec.json.decode(row[0], type=_Entry)
                 same_subagents = all(stamp(path) == was for path, was in entry.audited.consulted.items())
                 if same_subagents and digest(settings_in(entry.cwd)) == entry.settings:
-                    return entry.audited
+                    return entry.audited, row[1] == key
         return None
 
     def holding(self, id: str) -> tuple[str, SessionReport] | None:

@@ -18,6 +18,15 @@ from touchjudge.judge.rubrics import load_rubrics
 Stamp = tuple[int, int] | None
 
 
+class Bookmark(Struct, frozen=True):
+    """Where an audit stood at the end of a file. `size`, `lines` and `checksum` are those of the part that was read."""
+
+    size: int
+    lines: int
+    checksum: int
+    state: bytes
+
+
 class Job(Struct, frozen=True):
     """With `preview`, a hosted judge is sent nothing. With `keep_requests`, what it would get comes back."""
 
@@ -26,6 +35,8 @@ class Job(Struct, frozen=True):
     record: bool = False
     preview: bool = False
     keep_requests: bool = False
+    cached: bool = False
+    bookmark: Bookmark | None = None
 
     @property
     def hosted(self) -> bool:
@@ -41,6 +52,7 @@ class Audited(Struct, frozen=True):
     request_count: int = 0
     cost_usd: float = 0
     requests: list[dict[str, Any]] = []
+    bookmark: Bookmark | None = None
 
 
 class Unread(Struct, frozen=True):

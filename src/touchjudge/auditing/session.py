@@ -7,7 +7,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from touchjudge.auditing.jobs import Advance, Audited, Job, Outcome, Stamp, Unread, stamp, unwatched
+from touchjudge.auditing import bookmarks
+from touchjudge.auditing.jobs import Advance, Audited, Bookmark, Job, Outcome, Stamp, Unread, stamp, unwatched
 from touchjudge.auditing.recording import Recorder
 from touchjudge.auditing.report import SessionReport
 from touchjudge.checks.conduct.rulebook import InstructionsRead
@@ -18,7 +19,7 @@ from touchjudge.errors import InputError
 from touchjudge.events import AssistantMessage, Event, Prompt, Session, ToolCall, ToolResult, TurnEnd, Usage
 from touchjudge.findings import excuse, recommend
 from touchjudge.hosts.reader import Delegated, Returned, remember
-from touchjudge.hosts.transcripts import Transcript, open_transcript
+from touchjudge.hosts.transcripts import Place, Transcript, open_transcript
 from touchjudge.judge.protocol import Judge
 from touchjudge.judge.verdict import Verdict
 from touchjudge.ledger.ledger import Ledger
@@ -36,11 +37,32 @@ _MAX_ERRORS = _MAX_LISTED = 20
 def run_job(job: Job, advance: Advance = unwatched) -> Outcome:
     try:
         transcript = open_transcript(job.source.path)
-        return _preview(job, transcript, advance) if job.preview else _Audit(job, transcript).run(advance)
+        if job.preview:
+            return _preview(job, transcript, advance)
+        audit, place = _resumed(job, transcript) or (_Audit(job, transcript), None)
+        return audit.run(advance, place)
     except InputError as error:
         return Unread(str(error).replace(job.source.path, job.source.name))
     except Exception as error:
         return Unread(f"{job.source.name}: could not be audited: {type(error).__name__}: {quote(str(error))}")
+
+
+def _resumed(job: Job, transcript: Transcript) -> tuple["_Audit", Place] | None:
+    """None unless the file has only grown."""
+    mark = job.bookmark
+    if mark is None or (read := bookmarks.extended(job.source.path, mark.size)) != (
+        mark.size,
+        mark.lines,
+        mark.checksum,
+    ):
+        return None
+    audit, reader, skipped = bookmarks.unpack(mark.state, _given(job, transcript))
+    audit.read = read
+    return audit, Place(reader, skipped, mark.size, mark.lines)
+
+
+def _given(job: Job, transcript: Transcript) -> dict[str, object]:
+    return {"job": job, "settings": job.settings, "transcript": transcript}
 
 
 def _preview(job: Job, transcript: Transcript, advance: Advance) -> Audited:
@@ -87,12 +109,14 @@ class _Audit:
         self.input = self.output = self.last_line = 0
         self.started: float | None = None
         self.ended: float | None = None
+        self.read = (0, 0, 0)
+        self.bookmark: Bookmark | None = None
 
-    def run(self, advance: Advance) -> Audited:
+    def run(self, advance: Advance, start: Place | None = None) -> Audited:
         # A hosted judge is so slow that the progress bar would stand still for a whole batch.
         records = 1 if self.job.hosted else _BATCH_RECORDS
         try:
-            for events in self.transcript.batches(records):
+            for events in self.transcript.batches(records, start, self._mark):
                 self._measure(events)
                 for event in events:
                     self.take(event)
@@ -101,9 +125,15 @@ class _Audit:
             if self.recorder:
                 self.recorder.close()
         read = self.engine.context.state.memo(InstructionsRead).paths
-        return Audited(
-            self._report(), self.consulted | {path: stamp(path) for path in read}, tuple(self.transcript.parts)
-        )
+        consulted = self.consulted | {path: stamp(path) for path in read}
+        return Audited(self._report(), consulted, tuple(self.transcript.parts), bookmark=self.bookmark)
+
+    def _mark(self, end: Place) -> None:
+        job, self.latest = self.job, []
+        is_wanted = job.cached and not job.hosted and end.offset >= bookmarks.WORTH_IT_BYTES
+        if is_wanted and (read := bookmarks.extended(job.source.path, end.offset, self.read)):
+            state = bookmarks.pack((self, end.reader, end.skipped), _given(job, self.transcript))
+            self.bookmark = Bookmark(*read, state)
 
     def _engine(self, session: Session) -> Engine:
         engine = Engine(session, self.job.settings, auditing=True, environment=os.environ, judge=self.judge)

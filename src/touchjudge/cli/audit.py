@@ -104,10 +104,10 @@ def audit(
             reports = [] if dry_run else batch.run(bar.advance)
     searched = [f"the checkpoints{f' of the commits after {base}' * bool(base)}"] if checkpoints else None
     _tell_gaps(batch, reports, searched or compare or paths, bool(base))
-    reports = [_only(report, checks) for report in reports] if checks else reports
+    reports = [_only(report, checks) for report in reports]
     if update_baseline:
         _update_baseline(reports)
-    sides = [[each for path in group if (each := batch.reports[path])] for group in groups]
+    sides = [[_only(each, checks) for path in group if (each := batch.reports[path])] for group in groups]
     if html and reports:
         from touchjudge.pages.audit import write_audit_page
 
@@ -149,7 +149,7 @@ def _checks(names: Sequence[str]) -> set[str]:
 
 
 def _only(report: SessionReport, checks: set[str]) -> SessionReport:
-    kept = tuple(each for each in report.findings if each.check in checks)
+    kept = tuple(each for each in report.findings if not checks or each.check in checks)
     return replace(report, findings=kept, recommendation=recommend(kept))
 
 

@@ -48,11 +48,11 @@ def json_lines(file: BinaryIO) -> Iterator[tuple[int, Any]]:
     return chain.from_iterable(json_chunks(file, 1))
 
 
-def json_chunks(file: BinaryIO, most: int) -> Iterator[list[tuple[int, Any]]]:
+def json_chunks(file: BinaryIO, most: int, first: int = 1) -> Iterator[list[tuple[int, Any]]]:
     """What `json_lines` gives, `most` lines at a time, or fewer if they are long."""
     chunk: list[tuple[int, Any]] = []
     size = 0
-    for number, line in enumerate(iter(partial(file.readline, MAX_RECORD_BYTES), b""), 1):
+    for number, line in enumerate(iter(partial(file.readline, MAX_RECORD_BYTES), b""), first):
         size += len(line)
         if len(line) >= MAX_RECORD_BYTES:
             while line and not line.endswith(b"\n"):

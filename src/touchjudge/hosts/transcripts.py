@@ -2,10 +2,10 @@
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from touchjudge.errors import InputError
 from touchjudge.events import Event, Session, ToolCall
@@ -39,6 +39,15 @@ _MAX_CONTINUATIONS = 200
 _INDENTED = (b"{\n ", b"{\r\n ", b"[\n ", b"[\r\n ")
 
 
+class Place(NamedTuple):
+    """A point between two lines of a file, with the reader as it was there."""
+
+    reader: Reader
+    skipped: int = 0
+    offset: int = 0
+    lines: int = 0
+
+
 class Transcript:
     """`skipped` (broken records) and `tool_calls` are complete once the events have been read to their end."""
 
@@ -63,10 +72,16 @@ class Transcript:
         """The session's own events in order."""
         return (each for batch in self.batches(1) for each in batch if not isinstance(each, (Delegated, Returned)))
 
-    def batches(self, records: int) -> Iterator[list[Event]]:
-        """The events of up to this many records at a time, with `Delegated` and `Returned` among them."""
-        reader, self.skipped = self._reader(), 0
-        for chunk in self._chunks(records):
+    def batches(
+        self, records: int, start: Place | None = None, at_end: Callable[[Place], None] | None = None
+    ) -> Iterator[list[Event]]:
+        """The events of up to this many records at a time, with `Delegated` and `Returned` among them.
+
+        `at_end` is told the place at which a plain JSON Lines file ended, before its last turn is closed.
+        """
+        start = start or Place(self._reader())
+        reader, self.skipped, self._end = start.reader, start.skipped, 0
+        for chunk in self._chunks(records, start):
             for reader.line, row in chunk:
                 if isinstance(row, dict):
                     reader.read(row)
@@ -78,6 +93,8 @@ class Transcript:
                 ready -= 1
             yield reader.events[:ready]
             del reader.events[:ready]
+        if at_end and self._end:
+            at_end(Place(reader, self.skipped, self._end))
         reader.finish()
         self.tool_calls = reader.calls
         yield reader.events
@@ -89,14 +106,17 @@ class Transcript:
                 reader.describe(row)
         return reader
 
-    def _chunks(self, most: int) -> Iterator[list[tuple[int, Any]]]:
+    def _chunks(self, most: int, place: Place) -> Iterator[list[tuple[int, Any]]]:
         if self._messages is not None:
             for start in range(0, len(self._messages), most):
                 yield list(enumerate(self._messages[start : start + most], start))
             return
         try:
             with unpacked(self._path) as (content, self._file):
-                yield from json_chunks(content, most)
+                if place.offset:
+                    content.seek(place.offset)
+                yield from json_chunks(content, most, place.lines + 1)
+                self._end = content.tell() if content is self._file else 0
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
 

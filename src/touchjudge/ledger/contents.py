@@ -7,6 +7,7 @@ import stat
 from touchjudge.events import Edit, ToolResult
 from touchjudge.ledger.changes import edits_of, script_of
 from touchjudge.ledger.shell.folders import is_absolute, resolve
+from touchjudge.redaction import is_secret_file
 
 MAX_BYTES = 400_000
 MAX_FILES = 100
@@ -38,7 +39,7 @@ def on_disk(path: str) -> str | None:
 
 
 class Shown:
-    """The files that a transcript has shown whole. This is never stored, since it is not masked."""
+    """The files that a transcript has shown whole. Nothing here is masked."""
 
     def __init__(self) -> None:
         self._files: dict[str, str | ToolResult] = {}
@@ -46,6 +47,13 @@ class Shown:
     def content(self, path: str) -> str | None:
         held = self._files.get(path)
         return _as_read(held.output) if isinstance(held, ToolResult) else held
+
+    def without_secret_files(self) -> "Shown":
+        rest = Shown()
+        rest._files = {
+            path: text for path in self._files if not is_secret_file(path) and (text := self.content(path)) is not None
+        }
+        return rest
 
     def note(self, result: ToolResult) -> None:
         call = result.call

@@ -42,7 +42,7 @@ _ALWAYS_SO = re.compile(
 
 
 def read_text(source: str) -> list[Reading]:
-    found = statements(source.replace("\r\n", "\n").removeprefix("\ufeff"))[:MAX_STATEMENTS]
+    found = statements(source.replace("\r\n", "\n").replace("\u00a0", " ").removeprefix("\ufeff"))[:MAX_STATEMENTS]
     shown = (each.text[1:-1].partition(" ") for each in found if each.kind == "command")
     programs = {
         first for first, _, rest in shown if rest and re.fullmatch(r"[a-z][\w-]+", first) and rest[0] not in "=(:{→"
