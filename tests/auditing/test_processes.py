@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -43,7 +44,9 @@ def start():
 
     def start(*command, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        started.append(subprocess.Popen(command, start_new_session=True, **options))
+        # A shell that starts the tests in the background has them ignore Ctrl-C, which a child would inherit.
+        reset = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        started.append(subprocess.Popen(command, start_new_session=True, preexec_fn=reset, **options))
         return started[-1]
 
     yield start
