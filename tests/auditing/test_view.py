@@ -15,7 +15,7 @@ def shown_checks(text):
 
 def test_a_long_history_fits_a_screen_with_the_worst_first(cli):
     for number in range(80):
-        rows = [user("Fix it", sessionId=f"s{number}", cwd=f"/work/p{number % 9}"), *edited()]
+        rows = [user("Fix it", sessionId=f"s{number}", cwd=f"/srv/p{number % 9}"), *edited()]
         save(f"runs/{number}.jsonl", [*rows, assistant("All tests pass.", "end_turn")])
     save("runs/worst.jsonl", claims_a_pass())
     text = cli("audit", "runs").stdout
