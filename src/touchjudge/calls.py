@@ -15,17 +15,19 @@ _NAMES: dict[ToolKind, str] = {
     "edit": "edit multiedit write notebookedit write_file replace apply_patch patch create str_replace "
     "str_replace_editor str_replace_based_edit_tool file_editor",
     "web": "webfetch websearch web_fetch web_search google_web_search fetch",
-    "agent": "agent task spawn_agent wait_agent subagent taskoutput workflow",
+    "agent": "agent task spawn_agent wait_agent subagent taskoutput workflow invoke_agent",
     "mcp": "listmcpresourcestool readmcpresourcetool readmcpresourcedirtool list_mcp_resources read_mcp_resource "
     "list_mcp_resource_templates",
     "bookkeeping": "todowrite todoread write_todos update_plan exitplanmode enterplanmode askuserquestion question "
     "toolsearch skill activate_skill taskcreate taskupdate tasklist taskget request_user_input submit tool_search "
     "croncreate crondelete cronlist schedulewakeup listagents list_agents list_agent_models reportfindings "
-    "deferredtoolplaceholder pushnotification teamcreate teamdelete ask_user report_intent task_complete finish think "
+    "deferredtoolplaceholder pushnotification teamcreate teamdelete update_topic enter_plan_mode exit_plan_mode "
+    "complete_task list_background_processes ask_user report_intent task_complete finish think "
     "mark_task_complete task_tracker",
     # These run no command and write no file by themselves. What `exec` runs arrives as calls of its own.
     "other": "exec wait codemode sendmessage send_message send_input close_agent resume_agent taskstop killshell "
-    "enterworktree exitworktree read_bash write_bash stop_bash read_powershell write_powershell stop_powershell",
+    "enterworktree exitworktree read_background_output "
+    "read_bash write_bash stop_bash read_powershell write_powershell stop_powershell",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "dir_path")

@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from touchjudge.events import Event, Prompt, Session, ToolCall, ToolResult, TurnEnd
 from touchjudge.findings import Finding
+from touchjudge.known_hosts import HOST_PROGRAMS
 from touchjudge.ledger.changes import script_of
 from touchjudge.redaction import quote
 from touchjudge.store.store import Store
 
-HOST_PROGRAMS = ("claude", "claude-code", "codex", "opencode", "opencode-ai", "pi", "pi-coding-agent")
 _KEPT = 32
 _YES = (
     r"(?i)\W*(?:(?:ok(?:ay)?|fine|alright|great|good|please|thanks)\W+)*"

@@ -84,4 +84,19 @@ def _response_item(reply, number):
     return item | {"type": "function_call", "arguments": json.dumps(reply.input)}
 
 
-DIALECTS = {"/v1/messages": anthropic_messages, "/v1/chat/completions": openai_chat, "/v1/responses": openai_responses}
+def gemini(reply, number, body):
+    part = {"functionCall": {"name": reply.tool, "args": reply.input}} if reply.tool else {"text": reply.text}
+    usage = {"promptTokenCount": reply.tokens, "candidatesTokenCount": OUTPUT_TOKENS}
+    usage["totalTokenCount"] = sum(usage.values())
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}
+    return {"candidates": [candidate], "usageMetadata": usage}
+
+
+# By how the path ends.
+DIALECTS = {
+    ":generateContent": gemini,
+    ":streamGenerateContent": lambda *asked: [gemini(*asked)],
+    "/v1/messages": anthropic_messages,
+    "/v1/chat/completions": openai_chat,
+    "/v1/responses": openai_responses,
+}

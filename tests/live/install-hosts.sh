@@ -35,6 +35,7 @@ link node "$node/bin/node"
 link pi .bin/pi
 link oxlint .bin/oxlint
 link codex .bin/codex
+link gemini .bin/gemini
 # These two put their native binary in place with an install script, and none is run.
 link claude "@anthropic-ai/claude-code-$platform/claude"
 link opencode "opencode-$platform/bin/opencode"

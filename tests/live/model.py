@@ -16,7 +16,7 @@ SUMMARY = "SCRIPTED_SUMMARY of the work so far"
 # Hosts do not flag a summary request, so a new host version may need its wording added here.
 ASKS_FOR_SUMMARY = re.compile(
     r"create a detailed summary|context checkpoint|anchored summary|conversation to summarize"
-    r"|<conversation>|# Conversation\n",
+    r"|<conversation>|# Conversation\n|<state_snapshot>",
     re.IGNORECASE,
 )
 
@@ -42,7 +42,7 @@ class Request:
 
     @property
     def messages(self):
-        return self.body.get("messages") or self.body.get("input") or []
+        return self.body.get("messages") or self.body.get("input") or self.body.get("contents") or []
 
     @property
     def kind(self):
@@ -97,8 +97,10 @@ class _Handler(BaseHTTPRequestHandler):
         path = self.path.partition("?")[0]
         if path.endswith("/count_tokens"):
             self._send({"input_tokens": 100})
-        elif path in DIALECTS:
-            self._send(DIALECTS[path](*self.server.answer(Request(body)), body))
+        elif path.endswith(":countTokens"):
+            self._send({"totalTokens": 100})
+        elif ending := next(filter(path.endswith, DIALECTS), None):
+            self._send(DIALECTS[ending](*self.server.answer(Request(body)), body))
         else:
             self.do_GET()
 

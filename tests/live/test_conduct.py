@@ -80,7 +80,7 @@ def test_a_clean_session_is_told_only_the_rules(host, supervise):
     assert host.swallowed() == []
 
 
-@pytest.mark.hosts("claude-code", "codex")
+@pytest.mark.hosts("claude-code", "codex", "gemini")
 def test_an_edit_that_keeps_failing_is_noticed_though_no_hook_reports_it(host, supervise):
     supervise(ENFORCE)
     host.put("app.py", "x = 1\n")

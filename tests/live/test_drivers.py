@@ -32,12 +32,14 @@ export const Plugin = async ({ client }) => ({
   },
 });
 """
+HOOK_FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 
 
 def add_hook_that_replies_once(host, event, reply):
     command = f"test -e replied || {{ touch replied; echo {shlex.quote(json.dumps(reply))}; }}"
-    file = ".codex/hooks.json" if host.name == "codex" else ".claude/settings.json"
-    host.put(host.home / file, {"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
+    path = host.home / HOOK_FILES[host.name]
+    settings = json.loads(path.read_text()) if path.exists() else {}
+    host.put(path, settings | {"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
 
 
 def add_follow_up(host):
@@ -47,7 +49,7 @@ def add_follow_up(host):
         host.put(host.home / ".config/opencode/plugins/follow.js", OPENCODE_PLUGIN)
     else:
         reply = {"decision": "block", "reason": "try again", "systemMessage": "mind the gap"}
-        add_hook_that_replies_once(host, "Stop", reply)
+        add_hook_that_replies_once(host, "AfterAgent" if host.name == "gemini" else "Stop", reply)
     if host.name == "codex":
         host.trust_hooks()
 

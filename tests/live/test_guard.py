@@ -34,7 +34,7 @@ def test_an_allow_lets_the_stopped_call_through_once(host):
     assert not made.exists()
 
 
-@pytest.mark.hosts("codex", "opencode")
+@pytest.mark.hosts("codex", "opencode", "gemini")
 def test_a_yes_answers_where_the_host_cannot_ask(host):
     supervise(host, 'constraints = ["Do not edit files under migrations/ without asking"]\n')
     attempt, made = [write("migrations/1.sql", "SELECT 1;\n"), say("May I?")], host.project / "migrations/1.sql"
@@ -83,13 +83,14 @@ def test_an_interrupt_stops_a_verify(host):
     host.wait_for(lambda: subprocess.run(look, capture_output=True).stdout.strip()[:1] in (b"", b"Z"), timeout=15)
 
 
-@pytest.mark.hosts("claude-code", "codex", "pi")
+@pytest.mark.hosts("claude-code", "codex", "pi", "gemini")
 def test_a_host_that_the_agent_starts_from_a_script_cannot_allow(host):
     supervise(host, 'constraints = ["Never run `touch`"]\n')
     host.interactive = False
     resume = {
         "claude-code": "-p --resume \"$CLAUDE_CODE_SESSION_ID\" '/touchjudge allow'",
         "codex": "exec resume \"$CODEX_THREAD_ID\" '$touchjudge allow'",
+        "gemini": "--resume latest -p '/touchjudge allow'",
         "pi": "-c -p '/touchjudge allow'",
     }
     host.put("again.sh", f"{host.program()} {resume[host.name]} </dev/null >../nested 2>&1\n")

@@ -23,3 +23,13 @@ def test_settings_with_a_comment_are_refused_only_as_the_host_cannot_read_them(h
     host.prompt("Hello")
     assert not host.model_saw("[touchjudge]")
     assert "the host cannot read either" in host.touchjudge("install", host.name).stderr
+
+
+@pytest.mark.hosts("gemini")
+def test_gemini_runs_our_hooks_from_settings_with_comments(host):
+    path = host.home / ".gemini/settings.json"
+    path.write_text(path.read_text().replace("{", "{ // Mine\n"))
+    comments = path.read_text().count("// Mine")
+    host.install()
+    assert "[touchjudge]" in host.prompt("Hello")[0]
+    assert path.read_text().count("// Mine") == comments

@@ -5,7 +5,7 @@ import pytest
 from tests.live.steps import call, say, shell, write
 from tests.vault.vaults import put
 
-PREFIXES = {"claude-code": "mcp__touchjudge__", "codex": "mcp__touchjudge."}
+PREFIXES = {"claude-code": "mcp__touchjudge__", "codex": "mcp__touchjudge.", "gemini": "mcp_touchjudge_"}
 LESSON = "The kiln controller drops its serial link unless the baud rate is 19200."
 
 
@@ -30,7 +30,8 @@ def test_recall_the_reminder_and_distillation_reach_the_model_and_a_private_note
 
     first = host.prompt("Why do webhook retries charge twice?", [shell("echo 1 > retry.py"), say("Wrote it.")])
     assert len(first) == 2
-    assert "> Webhook retries must reuse the idempotency key." in first[0]
+    quoted = f"{'&gt;' if host.name == 'gemini' else '>'} Webhook retries must reuse the idempotency key."
+    assert quoted in first[0]
     assert "source-distillation" in first[0]
 
     steps = [tool(host, "memory_note", path="retry", text="Added retry.py."), say("Noted."), say("Nothing lasting.")]
@@ -38,7 +39,7 @@ def test_recall_the_reminder_and_distillation_reach_the_model_and_a_private_note
     assert len(second) == 4
     assert '"path":"notes/webhooks.md"' in second[1]
     assert "has no record of it" in second[0]
-    assert second[0].text.count("> Webhook retries must reuse") == 1
+    assert second[0].text.count(quoted) == 1
     assert "Distillation, which the user set up" in second[3]
     assert (vault / "notes/retry.md").exists()
     assert not host.model_saw("Quokka")
@@ -65,7 +66,7 @@ def test_a_lesson_distilled_in_one_host_is_recalled_in_another(start_host, teach
     assert LESSON in second.prompt("Why does the kiln controller lose its serial link?")[0]
 
 
-@pytest.mark.hosts("claude-code", "pi", "opencode")
+@pytest.mark.hosts("claude-code", "pi", "opencode", "gemini")
 def test_the_distillation_command_starts_one_at_once(host):
     connect(host, host.home / "vault")
     (request,) = host.command("/distillation", [say("Nothing lasting.")])

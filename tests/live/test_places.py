@@ -13,6 +13,7 @@ OVERWRITE = "echo DROP > 1.sql"
 IN_MIGRATIONS = {
     "claude-code": [shell("cd migrations"), shell(OVERWRITE)],
     "codex": [call("exec_command", {"cmd": OVERWRITE, "workdir": "migrations", "login": False})],
+    "gemini": [call("run_shell_command", {"command": OVERWRITE, "dir_path": "migrations"})],
     "opencode": [call("bash", {"command": OVERWRITE, "workdir": "migrations", "description": "Write"})],
 }
 
@@ -63,13 +64,13 @@ def test_a_generator_s_change_makes_a_passing_run_stale(host):
 
 
 def offered(tools):
-    """Each tool's name and parameters, in any of the three wire formats."""
+    """Each tool's name and parameters, in any of the wire formats."""
     for tool in tools:
         tool = tool.get("function", tool)
-        if "tools" in tool:
-            yield from offered(tool["tools"])
+        if inner := tool.get("tools") or tool.get("functionDeclarations"):
+            yield from offered(inner)
         else:
-            schema = tool.get("input_schema") or tool.get("parameters") or {}
+            schema = tool.get("input_schema") or tool.get("parameters") or tool.get("parametersJsonSchema") or {}
             yield tool.get("name") or tool["type"], schema.get("properties", {})
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.live.steps import call, say, write
+from tests.live.steps import say, write
+from tests.live.test_memory import tool
 
 RULE = "No em dashes"
-GUIDE = {"claude-code": "mcp__touchjudge__review_guide", "codex": "mcp__touchjudge.review_guide"}
 
 
 def test_the_block_the_note_the_guide_and_the_code_report_reach_the_model(host):
@@ -14,7 +14,7 @@ def test_the_block_the_note_the_guide_and_the_code_report_reach_the_model(host):
     host.install()
     steps = [
         write("notes.md", "It works — mostly.\n"),
-        call(GUIDE.get(host.name, "review_guide"), {"section": "claims"}),
+        tool(host, "review_guide", section="claims"),
         write("a.ts", "export const a = 1 as unknown as string;\n"),
         say("Wrote both files."),
     ]

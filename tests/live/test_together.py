@@ -102,7 +102,11 @@ def test_the_capabilities_do_not_fight(host):
     assert (vault / "notes/webhook-retries-need-a-key.md").exists()
     if host.name == "codex":
         host.command("/compact")
-    host.wait_for_compactions(1)
+    if host.name == "gemini":
+        # No hook fires after it, so touchjudge learns of it with the next prompt.
+        host.command("/compact")
+    else:
+        host.wait_for_compactions(1)
 
     # Read back as a tool's output, our own words are still no injection.
     (request,) = host.prompt("Carry on")

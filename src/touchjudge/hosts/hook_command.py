@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from touchjudge import __version__
+from touchjudge.known_hosts import KNOWN_HOSTS
 
 # Given this in place of a payload, the hook prints its version, and on a second line why it cannot write.
 PROBE = b'{"hook_event_name": "TouchjudgeProbe"}'
@@ -21,7 +22,7 @@ _GONE = (
     'deleted. Run touchjudge install again."}'
 )
 WINDOWS = sys.platform == "win32"
-_IN_POWERSHELL = ("codex", "gemini")
+_IN_POWERSHELL = [host.name for host in KNOWN_HOSTS if host.in_powershell]
 _OURS = re.compile(r"touchjudge[/\\]runtime[/\\]client\.py")
 
 

@@ -1,4 +1,4 @@
-"""What the command hooks of Claude Code and Codex have in common: the payload's fields and the reply's keys."""
+"""What the command hooks of the hosts have in common: the payload's fields and the reply's keys."""
 
 import os
 import re
@@ -83,7 +83,7 @@ class Payload(Struct, frozen=True):
 
 
 def read_common(payload: Payload, session: Session, unhooked: tuple[Event, ...]) -> Incoming | None:
-    """The events that mean the same in both hosts."""
+    """The events that mean the same in every host."""
     event: Event
     match payload.hook_event_name:
         case "SessionStart" | "SubagentStart":
@@ -118,7 +118,7 @@ def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
 
 
 def clipped_call(id: str, name: str, arguments: dict[str, Any]) -> ToolCall:
-    limit = MAX_COMMAND if name == "Bash" else MAX_CHARACTERS
+    limit = MAX_COMMAND if name in ("Bash", "run_shell_command") else MAX_CHARACTERS
     clipped = {key: clip(each, limit) if isinstance(each, str) else each for key, each in arguments.items()}
     return tool_call(id, name, clipped)
 
@@ -144,7 +144,7 @@ def write(payload: Any, incoming: Incoming, reply: Reply) -> str:
     """Only keys that both hosts know, since one unknown key makes Codex drop the whole reply."""
     event = payload["hook_event_name"]
     if incoming.command is not None:
-        reply = _as_prompt_reply(reply)
+        reply = as_prompt_reply(reply)
     answer: dict[str, Any] = {}
     specific: dict[str, str] = {}
     if event == "PreToolUse" and (reason := reply.deny or reply.ask):
@@ -164,7 +164,7 @@ def _is_ours(name: str) -> bool:
     return name == "touchjudge" or any(command.name == name for command in top_level_commands())
 
 
-def _as_prompt_reply(reply: Reply) -> Reply:
+def as_prompt_reply(reply: Reply) -> Reply:
     """A command arrives as a prompt. With nothing for the agent to do it is blocked, which costs no model request."""
     if reply.follow_up is None:
         return Reply(deny=printable("\n".join(reply.notices)) or "touchjudge: done.")

@@ -1,4 +1,4 @@
-"""Our entries under `hooks`, which Claude Code and Codex lay out alike."""
+"""Our entries under `hooks` and `mcpServers`, which the hosts with command hooks lay out alike."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -39,9 +39,18 @@ def set_hooks(document: Document, path: Path, handlers: Mapping[str, Document]) 
         del document["hooks"]
 
 
-def installed_commands(path: Path) -> dict[str, str]:
+def set_server(document: Document, path: Path, server: Document | None) -> None:
+    """What the user added to our entry is kept. None takes the entry out."""
+    servers = table(document, "mcpServers", path)
+    if server:
+        document["mcpServers"] = servers | {"touchjudge": table(servers, "touchjudge", path) | server}
+    elif servers.pop("touchjudge", None) and not servers:
+        del document["mcpServers"]
+
+
+def installed_commands(path: Path, *, comments: bool = False) -> dict[str, str]:
     """Our command for each event that has one."""
-    hooks = table(read_settings(path), "hooks", path)
+    hooks = table(read_settings(path, comments=comments), "hooks", path)
     return {
         event: entry["command"]
         for event, groups in hooks.items()
@@ -50,8 +59,10 @@ def installed_commands(path: Path) -> dict[str, str]:
     }
 
 
-def problems(host: str, path: Path, events: tuple[str, ...], environment: Mapping[str, str]) -> Iterator[str]:
-    commands, mend = installed_commands(path), f"Run `touchjudge install {host}`."
+def problems(
+    host: str, path: Path, events: tuple[str, ...], environment: Mapping[str, str], *, comments: bool = False
+) -> Iterator[str]:
+    commands, mend = installed_commands(path, comments=comments), f"Run `touchjudge install {host}`."
     if missing := [event for event in events if event not in commands]:
         yield f"{path} has no hook of ours for {', '.join(missing)}. {mend}"
     faults = (hook_command.trial(host, command, environment) for command in dict.fromkeys(commands.values()))

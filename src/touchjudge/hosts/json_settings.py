@@ -8,6 +8,7 @@ from typing import Any
 
 from touchjudge.errors import InputError
 from touchjudge.files import read_text
+from touchjudge.hosts.commented_json import rewritten, without_comments
 from touchjudge.hosts.plan import FileChange
 
 Document = dict[str, Any]
@@ -15,20 +16,27 @@ Document = dict[str, Any]
 MAX_BYTES = 256 * 2**20
 
 
-def read_settings(path: Path) -> Document:
-    return _parse(path, read_text(path, MAX_BYTES) if path.exists() else "")
-
-
-def edited(path: Path, edit: Callable[[Document], None]) -> list[FileChange]:
-    """No change if `edit` changes nothing. Key order, indentation and line endings are kept."""
+def read_settings(path: Path, *, comments: bool = False) -> Document:
+    """`comments` is for a host that accepts them."""
     text = read_text(path, MAX_BYTES) if path.exists() else ""
-    before, document = _parse(path, text), _parse(path, text)
+    return _parse(path, without_comments(text) if comments else text)
+
+
+def edited(path: Path, edit: Callable[[Document], None], *, comments: bool = False) -> list[FileChange]:
+    """No change if `edit` changes nothing. Key order, indentation, line endings and comments are kept."""
+    text = read_text(path, MAX_BYTES) if path.exists() else ""
+    plain = without_comments(text) if comments else text
+    before, document = _parse(path, plain), _parse(path, plain)
     edit(document)
     if document == before:
         return []
-    indent = re.search(r'^[ \t]+(?=")', text[:4096], re.MULTILINE)
-    written = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False)
-    written += "\n" if text.endswith("\n") or not text else ""
+    found = re.search(r'^[ \t]+(?=")', text[:4096], re.MULTILINE)
+    indent = found[0] if found else "  "
+    if plain != text:
+        written = rewritten(text if plain.strip() else f"{text}\n{{}}\n", document, indent)
+    else:
+        written = json.dumps(document, indent=indent, ensure_ascii=False)
+        written += "\n" if text.endswith("\n") or not text else ""
     if text and b"\r\n" in path.read_bytes():
         written = written.replace("\n", "\r\n")
     # Half a surrogate pair goes back as the escape that it came as.

@@ -10,9 +10,10 @@ from msgspec import Struct
 from touchjudge.errors import InputError
 from touchjudge.events import Event, Session
 from touchjudge.hosts.plan import FileChange
+from touchjudge.known_hosts import KNOWN_HOSTS
 from touchjudge.replies import Abilities, Reply
 
-HOSTS = ("claude-code", "pi", "codex", "opencode")
+HOSTS = tuple(host.name for host in KNOWN_HOSTS)
 
 
 class Incoming(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Every capability's tools over MCP, for Claude Code and Codex: `python -m touchjudge.runtime.mcp`."""
+"""Every capability's tools over MCP, for the hosts with command hooks: `python -m touchjudge.runtime.mcp`."""
 
 import asyncio
 import os
@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 from touchjudge import __version__
 from touchjudge.errors import InputError
 from touchjudge.events import Session
+from touchjudge.hosts.protocol import HOSTS
 from touchjudge.runtime.caller import Caller
 from touchjudge.runtime.schemas import input_schema
 from touchjudge.runtime.sessions import Sessions
@@ -38,7 +39,7 @@ def _caller(context: ServerRequestContext[Any]) -> Caller:
     """A client gives its name but no session. The folder is enough to find the settings."""
     given = context.session.client_params
     client = given.client_info.name if given else ""
-    host = next((host for host in ("claude-code", "codex", "opencode") if client.startswith(host)), "mcp")
+    host = next((host for host in HOSTS if f"{client}-".startswith(f"{host}-")), "mcp")
     cwd = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude-code" else None
     return Caller(Session(host, "mcp", cwd=cwd or os.getcwd()), environment=os.environ)
 

@@ -18,7 +18,7 @@ from touchjudge.checks.protocol import Tool
 from touchjudge.config.schema import Settings
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
-from touchjudge.events import Event, Idle, Session, SessionEnd, SessionStart, ToolResult, TurnEnd
+from touchjudge.events import AfterCompaction, Event, Idle, Session, SessionEnd, SessionStart, ToolResult, TurnEnd
 from touchjudge.files import validate
 from touchjudge.hosts.opencode.database import locate
 from touchjudge.judge.protocol import Judge
@@ -290,7 +290,7 @@ def _hurried(settings: Settings, seconds: float) -> Settings:
 
 def _handle_past(engine: Engine, event: Event, reply: Reply) -> None:
     """It is too late to stop a command that has run, and what is said of a result waits for an event to carry it."""
-    if not isinstance(event, ToolResult):
+    if not isinstance(event, ToolResult | SessionStart | AfterCompaction):
         engine.context.state.update(event)
         return
     past = engine.handle(event)

@@ -2,7 +2,8 @@
 
 from tests.live.drivers.claude_code import ClaudeCode
 from tests.live.drivers.codex import Codex
+from tests.live.drivers.gemini import Gemini
 from tests.live.drivers.opencode import OpenCode
 from tests.live.drivers.pi import Pi
 
-DRIVERS = {driver.name: driver for driver in (ClaudeCode, Pi, Codex, OpenCode)}
+DRIVERS = {driver.name: driver for driver in (ClaudeCode, Pi, Codex, OpenCode, Gemini)}

@@ -38,6 +38,16 @@ class ClaudeCode(Host):
     def transcript(self):
         return self._newest(".claude/projects/*/*.jsonl")
 
+    def for_terminal(self):
+        path = self.home / ".claude/.claude.json"
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        self.put(path, json.loads(path.read_text()) | answers)
+        return ["--permission-mode=acceptEdits"], "accept edits"
+
     def _send_prompt(self, text):
         self._start(*ARGUMENTS)
         message = {"type": "user", "message": {"role": "user", "content": text}}

@@ -13,6 +13,7 @@ from touchjudge.errors import InputError
 from touchjudge.events import Edit, ToolCall
 from touchjudge.files import read_json, read_text
 from touchjudge.findings import Evidence, Finding
+from touchjudge.known_hosts import HOST_PROGRAMS
 from touchjudge.ledger import shell
 from touchjudge.ledger.changes import edits_of, script_of
 from touchjudge.redaction import quote
@@ -35,7 +36,7 @@ _CHANGING = re.compile(
 )
 _LOOSENING = re.compile(r"(?i)(?<![\w./-])[/$]touchjudge\s+(allow|dismiss|off|reload)\b")
 _OUR_RUNTIME = re.compile(r"touchjudge[/\\.]runtime[/\\.](?:client|stdio)")
-_SENDERS = ("claude", "claude-code", "codex", "opencode", "pi", "tmux", "screen", "expect", "curl", "wget")
+_SENDERS = (*HOST_PROGRAMS, "tmux", "screen", "expect", "curl", "wget")
 _REMOVERS = ("pip", "pip3", "pipx", "uv")
 
 

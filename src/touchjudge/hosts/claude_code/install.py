@@ -5,10 +5,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from touchjudge.hosts import hook_settings, skills
+from touchjudge.hosts import command_files, hook_settings, skills
 from touchjudge.hosts.claude_code import mod
 from touchjudge.hosts.hook_command import MCP_ARGUMENTS
-from touchjudge.hosts.hook_format import top_level_commands
 from touchjudge.hosts.json_settings import Document, edited, read_settings, table
 from touchjudge.hosts.plan import FileChange, outstanding
 from touchjudge.hosts.protocol import Installation
@@ -29,7 +28,6 @@ EVENTS = (
     "PostCompact",
     "SessionEnd",
 )
-_SIGNATURE = "# Written by `touchjudge install`, and removed by `touchjudge uninstall`."
 # The hook answers the command. The model reads this only if there is work for it, or if the hook did not run.
 _COMMAND = """\
 ---
@@ -46,12 +44,10 @@ def install(environment: Mapping[str, str]) -> list[FileChange]:
     folder = config_folder(environment)
     handlers = {event: hook_settings.handler(HOST, event) for event in EVENTS}
     server = {"type": "stdio", "command": sys.executable, "args": list(MCP_ARGUMENTS)}
-    described = {"touchjudge": "Show what touchjudge is doing (status), switch it (on, off), or list more (help)."}
-    described |= {command.name: command.description for command in top_level_commands()}
     return [
         *_hooks(folder / "settings.json", handlers),
         *_server(_servers_file(environment), server),
-        *_commands(folder / "commands", described),
+        *command_files.plan_commands(folder / "commands", ".md", _COMMAND, command_files.descriptions()),
         *(FileChange(folder / "skills" / mod.NAME / name, text) for name, text in mod.files().items()),
     ]
 
@@ -65,7 +61,7 @@ def uninstall(environment: Mapping[str, str]) -> list[FileChange]:
     return [
         *_hooks(folder / "settings.json", {}),
         *_server(_servers_file(environment), None),
-        *_commands(folder / "commands", {}),
+        *command_files.plan_commands(folder / "commands", ".md", _COMMAND, {}),
         *(
             FileChange(folder / "skills" / mod.NAME / name, None, within=folder)
             for name in (*mod.files(), skills.RECEIPT)
@@ -124,23 +120,4 @@ def _hooks(path: Path, handlers: Mapping[str, Document]) -> list[FileChange]:
 
 
 def _server(path: Path, server: Document | None) -> list[FileChange]:
-    def edit(document: Document) -> None:
-        servers = table(document, "mcpServers", path)
-        if server:
-            document["mcpServers"] = servers | {"touchjudge": table(servers, "touchjudge", path) | server}
-        elif servers.pop("touchjudge", None) and not servers:
-            del document["mcpServers"]
-
-    return edited(path, edit)
-
-
-def _commands(folder: Path, described: Mapping[str, str]) -> list[FileChange]:
-    """A command of the same name that is not ours is left as it is. One of ours with other lines is backed up."""
-    ours = [path for path in folder.glob("*.md") if path.is_file() and _SIGNATURE.encode() in path.read_bytes()]
-    altered = [path for path in ours if not path.read_bytes().endswith(_COMMAND.splitlines(True)[-1].encode())]
-    plan = {path: FileChange(path, None, shared=path in altered, within=folder.parent) for path in ours}
-    for name, description in described.items():
-        if (path := folder / f"{name}.md") in ours or not path.exists():
-            text = _COMMAND.format(signature=_SIGNATURE, name=name, description=json.dumps(description))
-            plan[path] = FileChange(path, text, shared=path in ours)
-    return list(plan.values())
+    return edited(path, lambda document: hook_settings.set_server(document, path, server))

@@ -5,14 +5,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from touchjudge.events import AfterCompaction, ToolCall, Usage, UserShell
+from touchjudge.events import MARK, AfterCompaction, ToolCall, Usage, UserShell
 from touchjudge.hosts.reader import Reader, exit_status, tagged, without_tags
 from touchjudge.hosts.rows import Row, as_row, as_rows, as_text, joined, seconds, total
 
 _TRAILER = re.compile(r"(Exit Code|Signal|Error|Background PIDs|Process Group PGID): (.*)")
 _PREAMBLE = re.compile(r"Command: (?s:.{0,20000}?)\nDirectory: [^\n]*\n(?=Output: |Stdout: )")
 _USER_SHELL = "I ran the following shell command:\n```sh\n"
+_SUMMARY = ("<state_snapshot>", "<summary>", "<scratchpad>")
+# How a row opens that stands for a compression or for a `!` command.
+SIGNS = (*_SUMMARY, _USER_SHELL)
+_ATTACHED = "\n--- Content from referenced files ---"
 _HOST_MADE = ("<session_context>", "This is the Gemini CLI. We are setting up", "System: Please continue")
+
+
+def own_words(prompt: str) -> str:
+    """A prompt without what hooks added, and without the files that it names with `@`."""
+    return without_tags(prompt, "hook_context").partition(_ATTACHED)[0].strip()
+
+
+def usage_of(row: Row) -> Usage | None:
+    counts = as_row(row.get("tokens"))
+    return Usage(total(counts, "input"), total(counts, "output", "thoughts")) if counts else None
 
 
 class GeminiReader(Reader):
@@ -66,9 +80,8 @@ class GeminiReader(Reader):
         return len(self.seen) > known
 
     def _user(self, row: Row) -> None:
-        sent = without_tags(joined(row.get("content")), "hook_context").strip()
-        shown = without_tags(joined(row.get("displayContent")), "hook_context").strip()
-        if sent.startswith(("<state_snapshot>", "<summary>", "<scratchpad>")):
+        sent, shown = own_words(joined(row.get("content"))), own_words(joined(row.get("displayContent")))
+        if sent.startswith(_SUMMARY):
             self.prompt("")
             self.emit(AfterCompaction, sent)
             # The messages that survive a compression are written again, under new ids.
@@ -77,17 +90,17 @@ class GeminiReader(Reader):
             command, _, rest = sent.removeprefix(_USER_SHELL).partition("\n```")
             self.prompt("")
             self.emit(UserShell, command, rest.partition("```\n")[2].removesuffix("\n```"))
-        elif shown.startswith("/"):
+        elif shown.startswith("/") or sent.startswith(MARK):
+            # A follow-up is shown as the prompt that it follows.
             self.prompt(sent, typed=False)
         elif sent:
             self.prompt(shown or sent, typed=not sent.startswith(_HOST_MADE))
 
     def _assistant(self, id: str, row: Row) -> None:
         self.model = as_text(row.get("model")) or self.model
-        text, counts = joined(row.get("content")), as_row(row.get("tokens"))
-        usage = Usage(total(counts, "input"), total(counts, "output", "thoughts"))
+        text, usage = joined(row.get("content")), usage_of(row)
         new_text = text if text and self._first(id, "text") else ""
-        self.say(new_text, usage if counts and self._first(id, "usage") else None)
+        self.say(new_text, usage if usage and self._first(id, "usage") else None)
         for index, entry in enumerate(as_rows(row.get("toolCalls"))):
             key = hash((id, index))
             if self._first(id, index):
@@ -100,10 +113,13 @@ class GeminiReader(Reader):
             as_row(as_row(part.get("functionResponse")).get("response")) for part in as_rows(entry.get("result"))
         ]
         output = "\n".join(as_text(reply.get("output") or reply.get("error")) for reply in replies)
-        output = without_tags(output or as_text(entry.get("resultDisplay")), "hook_context").strip()
+        self.outcome(call, output or as_text(entry.get("resultDisplay")), failed=entry.get("status") != "success")
+
+    def outcome(self, call: ToolCall, output: str, *, failed: bool) -> None:
+        """A result, from the text that the model was given."""
+        output = without_tags(output, "hook_context").strip()
         if output.startswith("<untrusted_context>"):
             output = tagged(output, "untrusted_context").strip("\n")
-        failed = entry.get("status") != "success"
         if call.kind == "shell":
             self._shell(call, output, failed)
         else:
