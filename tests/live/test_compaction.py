@@ -158,7 +158,8 @@ def test_a_single_run_still_prints_its_answer_and_a_mod_with_no_engine_gives_way
     host.model.script.append(host._reply(say("Hello.", tokens=OVER)))
     assert host.run("claude", "--print", "Say hello", check=True).stdout.strip() == "Hello."
 
-    host.put(host.home / ".claude/skills/touchjudge-mod/hooks/launch.js", 'export const COMMAND = ["/gone/python"];')
+    launch = host.home / ".claude/skills/touchjudge-mod/hooks/launch.js"
+    launch.write_text(launch.read_text().replace('["/', '["/gone/', 1))
     assert len(host.prompt("Say hello")) == 1
     assert host.prompt("/compact-now") == []
     assert host.user_saw("Type `/compact` instead")

@@ -189,10 +189,11 @@ def test_with_the_mod_running_the_budget_is_checked_once_and_by_the_mod(send, se
     assert reasons == [None, "touchjudge", "manual"]
 
 
-def test_the_mod_is_answered_only_for_the_command_that_compacts(send):
+def test_the_mod_is_answered_for_the_command_that_compacts_and_for_those_typed_in_the_terminal(send):
     for line in ("compact-now Keep the plan", "touchjudge compact-now Keep the plan"):
         assert send(payload("ModCommand", prompt=line))["compact"].endswith("\nKeep the plan")
     assert send(payload("ModCommand", prompt="touchjudge status")) == {}
+    assert "conduct" in send(payload("ModCommand", prompt="touchjudge status", origin="composer"))["text"]
     assert "Type `/compact`" in send(payload("UserPromptSubmit", prompt="/compact-now"))["reason"]
 
 

@@ -67,7 +67,7 @@ class _Payload(hook_format.Payload, frozen=True):
 def read(payload: Any, environment: Mapping[str, str] = {}) -> Incoming | None:
     given = msgspec.convert(payload, _Payload)
     if given.hook_event_name in mod.EVENTS:
-        return mod.read(payload)
+        return mod.read(payload, environment)
     session = given.session("claude-code", _transcript(given))
     unhooked = tuple(_unhooked(session.transcript, far=given.hook_event_name == "Stop")) if given.looks_back else ()
     events: tuple[Event, ...]

@@ -1,10 +1,13 @@
-// Does what no settings hook can: it starts the compaction that the engine asks for. It decides nothing.
+// Does what no settings hook can: it starts the compaction that the engine asks for, answers our commands,
+// and keeps a deliberate stop from reading as a fault. It decides nothing.
 // Whatever goes wrong here, Claude Code goes on as if there were no mod.
 
-import { COMMAND } from "./launch.js";
+import { COMMAND, SLASH_COMMANDS } from "./launch.js";
 
 // Milliseconds on top of a hook's deadline, which leave room for the judge of a compaction.
 const JUDGE = 8000;
+const MARK = "[touchjudge]";
+const AS_AN_ERROR = /^PreToolUse:\S+ hook error: (?=\[touchjudge\])/;
 
 /** The engine's answer, which is empty if it has none. */
 async function ask($, payload) {
@@ -30,11 +33,22 @@ function compact($, args) {
   });
 }
 
+/** A hook can answer a command only by blocking it as a prompt, which leaves it in the input box. */
 async function runCommand($, event, next) {
-  const answer = await ask($, { hook_event_name: "ModCommand", prompt: `${event.command} ${event.args}` });
+  if (!SLASH_COMMANDS.includes(event.command)) return next(event);
+  const prompt = `${event.command} ${event.args}`;
+  const answer = await ask($, { hook_event_name: "ModCommand", prompt, origin: event.origin?.kind });
   if (answer.text === undefined) return next(event);
   compact($, answer.compact);
-  return { text: answer.text, isTextDisplayOnly: true };
+  if (answer.prompt) $.clock.after(0, () => $.prompt.submit({ text: answer.prompt }));
+  return { text: answer.text || undefined, isTextDisplayOnly: true };
+}
+
+/** As context our words send the agent back just the same, and are not shown as a problem with the hook. */
+async function sendBack($, event, next) {
+  const result = await next(event);
+  const { block, additionalContext = [], ...rest } = result ?? {};
+  return block?.startsWith(MARK) ? { ...rest, additionalContext: [...additionalContext, block] } : result;
 }
 
 export function register(on) {
@@ -60,6 +74,11 @@ export function register(on) {
     return result;
   });
 
-  on("command.run", { command: "compact-now" }, runCommand);
-  on("command.run", { command: "touchjudge" }, runCommand);
+  on("tool.check", async ($, event, next) => {
+    const result = await next(event);
+    return AS_AN_ERROR.test(result.reason ?? "") ? { ...result, reason: result.reason.replace(AS_AN_ERROR, "") } : result;
+  });
+
+  on("classic.Stop", sendBack);
+  on("command.run", runCommand);
 }
