@@ -44,8 +44,10 @@ def tools_of(request: Request) -> str:
 
 
 def lines_of(request: Request) -> list[str]:
-    said = [message.get("content") for message in request.messages if message.get("role") != "assistant"]
-    return "\n".join(strings([request.body.get("system"), request.body.get("instructions"), said])).splitlines()
+    sent = [message for message in request.messages if message.get("role") not in ("assistant", "model")]
+    said = [message.get("content") or message.get("parts") for message in sent]
+    system = [request.body.get(key) for key in ("system", "instructions", "systemInstruction")]
+    return "\n".join(strings([system, said])).splitlines()
 
 
 def part_of(line: str) -> str:
