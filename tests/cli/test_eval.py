@@ -37,7 +37,7 @@ def test_json_has_a_line_for_each_case_and_null_for_an_abstention(cli, cases):
 
 
 def test_the_table_counts_by_question_and_stratum_at_the_threshold(cli, cases):
-    output = cli("eval", cases.parent, "--threshold", "0.99", "--misses").stdout
+    output = cli("eval", cases.parent, "--threshold", "0.9999", "--misses").stdout
     rows = {line.split()[0]: line.split()[1:] for line in output.splitlines() if line}
     assert rows["plain"][0] == "0/1"
     assert rows["hard"] == ["0/1", "0%", "-", "1"]
