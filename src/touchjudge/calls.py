@@ -23,10 +23,10 @@ _NAMES: dict[ToolKind, str] = {
     "croncreate crondelete cronlist schedulewakeup listagents list_agents list_agent_models reportfindings "
     "deferredtoolplaceholder pushnotification teamcreate teamdelete update_topic enter_plan_mode exit_plan_mode "
     "complete_task list_background_processes ask_user report_intent task_complete finish think "
-    "mark_task_complete task_tracker",
+    "mark_task_complete task_tracker request_user_input_async sleep clock__curr_time",
     # These run no command and write no file by themselves. What `exec` runs arrives as calls of its own.
     "other": "exec wait codemode sendmessage send_message send_input close_agent resume_agent taskstop killshell "
-    "enterworktree exitworktree read_background_output "
+    "enterworktree exitworktree read_background_output followup_task interrupt_agent "
     "read_bash write_bash stop_bash read_powershell write_powershell stop_powershell",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}

@@ -139,3 +139,7 @@ class AfterCompaction(Event, frozen=True):
 
 class SessionEnd(Event, frozen=True):
     pass
+
+
+class Gap(Event, frozen=True):
+    """Work was done here that could not be read."""

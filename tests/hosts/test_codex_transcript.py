@@ -92,3 +92,29 @@ def test_what_reaches_the_model_in_the_users_name():
     rows = [message("user", text) for text in texts]
     assert [each.text for each in read(rows, Prompt) if each.typed] == ["Fix it"]
     assert [(each.command, each.output, each.exit_code) for each in read(rows, UserShell)] == [("ls", "a", 0)]
+
+
+def scripted(source, output):
+    return [
+        item("custom_tool_call", call_id="c", name="exec", input=source),
+        item("custom_tool_call_output", call_id="c", output=output),
+    ]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        '{"cmd": "echo \\"}\\" > a", "workdir": "db"}',
+        "{ workdir: 'db', cmd: 'echo \"}\" > a', yield_time_ms: 1000 }",
+        '{cmd:`echo "\\u007d" > a`,workdir:"db"}',
+    ],
+)
+def test_a_denied_command_is_read_from_the_script(arguments):
+    denial = "Script failed\nOutput:\nScript error:\nCommand blocked by PreToolUse hook: No."
+    (result,) = read(scripted(f"const r = await tools.exec_command({arguments}); text(r.output)", denial), ToolResult)
+    assert (result.call.command, result.call.folder, result.ran) == ('echo "}" > a', "db", False)
+
+
+def test_what_a_script_got_from_other_tools_is_kept():
+    (result,) = read(scripted("text(await tools.mcp__docs__get({}))", "Script completed\nOutput:\nA page"), ToolResult)
+    assert result.output == "A page"

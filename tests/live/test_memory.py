@@ -37,7 +37,7 @@ def test_recall_the_reminder_and_distillation_reach_the_model_and_a_private_note
     steps = [tool(host, "memory_note", path="retry", text="Added retry.py."), say("Noted."), say("Nothing lasting.")]
     second = host.prompt("Go on with the webhook retries", [tool(host, "memory_search", query="webhook"), *steps])
     assert len(second) == 4
-    assert '"path":"notes/webhooks.md"' in second[1]
+    assert '"path":"notes/webhooks.md"' in second[1].text.replace("\\", "")
     assert "has no record of it" in second[0]
     assert second[0].text.count(quoted) == 1
     assert "Distillation, which the user set up" in second[3]

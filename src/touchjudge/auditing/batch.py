@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from touchjudge.auditing.cache import Cache
 from touchjudge.auditing.dismissing import sieve
+from touchjudge.auditing.forks import without_copies
 from touchjudge.auditing.jobs import Advance, Audited, Job, Outcomes, Unread, unwatched
 from touchjudge.auditing.report import SessionReport
 from touchjudge.auditing.settings import ProjectSettings
@@ -101,7 +102,7 @@ class Batch:
                 if self._cache and job.source.path in self._keys:
                     self._cache.put(_as_cached(job.source), *self._keys[job.source.path], job.settings, outcome)
         sifted = sieve(self.settings.more_problems)
-        self.reports = {path: None if report is None else sifted(report) for path, report in self.reports.items()}
+        self.reports |= without_copies({path: sifted(report) for path, report in self.reports.items() if report})
         return [report for report in self.reports.values() if report is not None]
 
     def _outcomes(self, jobs: Sequence[Job], advance: Advance) -> Outcomes:

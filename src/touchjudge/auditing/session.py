@@ -4,6 +4,7 @@ import os
 import zlib
 from collections import Counter
 from itertools import islice
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -17,7 +18,8 @@ from touchjudge.effects import Excuse, Tally
 from touchjudge.engine import Engine
 from touchjudge.errors import InputError
 from touchjudge.events import AssistantMessage, Event, Prompt, Session, ToolCall, ToolResult, TurnEnd, Usage
-from touchjudge.findings import excuse, recommend
+from touchjudge.findings import Finding, excuse, recommend
+from touchjudge.hosts.opencode.database import locate
 from touchjudge.hosts.reader import Delegated, Returned, remember
 from touchjudge.hosts.transcripts import Place, Transcript, open_transcript
 from touchjudge.judge.protocol import Judge
@@ -87,6 +89,13 @@ def verdict_behind(job: Job, id: str) -> tuple[Session, Verdict] | None:
     return None
 
 
+def _at_line(event: Event, line: int) -> Event:
+    """An event from another file, as evidence that points into this one."""
+    if isinstance(event, ToolResult):
+        event = replace(event, call=replace(event.call, line=line))
+    return replace(event, line=line)
+
+
 class _Audit:
     def __init__(self, job: Job, transcript: Transcript, judge: Judge | None = None) -> None:
         self.job, self.transcript, self.judge = job, transcript, judge
@@ -116,6 +125,8 @@ class _Audit:
         # A hosted judge is so slow that the progress bar would stand still for a whole batch.
         records = 1 if self.job.hosted else _BATCH_RECORDS
         try:
+            for event in () if start else self.transcript.history():
+                self.engine.context.state.update(_at_line(event, 1))
             for events in self.transcript.batches(records, start, self._mark):
                 self._measure(events)
                 for event in events:
@@ -161,8 +172,7 @@ class _Audit:
 
     def _judge(self, engine: Engine, event: Event) -> None:
         for finding in engine.handle(event).findings:
-            self.findings.append(explain(finding, event, engine.context.ledger, self._name(engine), self.ids))
-            self.ids.add(self.findings[-1].id)
+            self._keep(finding, event, engine)
         if not self.unique and isinstance(event, ToolCall):
             self.trail = zlib.crc32(repr(event.input).encode(), self.trail)
         if isinstance(event, Prompt) and len(self.prohibitions) < _MAX_LISTED:
@@ -187,18 +197,32 @@ class _Audit:
         """Evidence from a subagent's own file points at the line where the parent heard back."""
         for path in returned.files:
             self.consulted[path] = stamp(path)
-            if not os.path.isfile(path):
+            if not (os.path.isfile(path) or locate(Path(path))):
                 continue
-            state, line = SessionState(ledger=Ledger(folder=self.transcript.session.cwd)), returned.line
+            state = SessionState(ledger=Ledger(folder=self.transcript.session.cwd))
             try:
                 for event in open_transcript(path).events():
                     if isinstance(event, ToolResult):
-                        state.update(replace(event, line=line, call=replace(event.call, line=line)))
+                        state.update(_at_line(event, returned.line))
+                    elif isinstance(event, ToolCall) and self.engine.context.state.prohibitions:
+                        self._hold_to_prohibitions(returned.agent, replace(event, line=returned.line))
             except InputError as error:
                 self.errors.append(str(error))
                 return None
             return state
         return None
+
+    def _hold_to_prohibitions(self, agent: str, call: ToolCall) -> None:
+        """The audit of a subagent's own file finds all else, but cannot know what the user told its parent."""
+        engine = self._subagent(agent)
+        typed = {as_typed(each).quote for each in engine.context.state.prohibitions}
+        for finding in engine.handle(call).findings:
+            if not typed.isdisjoint(each.quote for each in finding.evidence):
+                self._keep(finding, call, engine)
+
+    def _keep(self, finding: Finding, event: Event, engine: Engine) -> None:
+        self.findings.append(explain(finding, event, engine.context.ledger, self._name(engine), self.ids))
+        self.ids.add(self.findings[-1].id)
 
     def _measure(self, events: list[Event]) -> None:
         self.last_line = max([self.last_line, *[event.line for event in events]])

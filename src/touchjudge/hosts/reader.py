@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
@@ -28,6 +28,13 @@ class Returned(Event, frozen=True):
 
     agent: str
     files: tuple[str, ...] = ()
+
+
+class Fork(NamedTuple):
+    """A session's history is the first `size` bytes of another's file. `path` is None if that is gone."""
+
+    path: Path | None
+    size: int
 
 
 class Reader:
@@ -68,6 +75,10 @@ class Reader:
 
     def describe(self, row: Row) -> None:
         """Take `id`, `agent` and `cwd` from the document, or from each opening line until `cwd` is known."""
+
+    def forked_from(self) -> Fork | None:
+        """Where the session's history is, if the host did not copy it."""
+        return None
 
     def read(self, row: Row) -> None:
         raise NotImplementedError

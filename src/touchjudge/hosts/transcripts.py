@@ -3,12 +3,12 @@
 import codecs
 import os
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from touchjudge.errors import InputError
-from touchjudge.events import Event, Session, ToolCall
+from touchjudge.events import Event, Gap, Session, ToolCall
 from touchjudge.hosts.atif.transcript import AtifReader
 from touchjudge.hosts.claude_code.transcript import ClaudeCodeReader
 from touchjudge.hosts.codex.transcript import CodexReader
@@ -35,7 +35,7 @@ READERS: tuple[type[Reader], ...] = (
     SweAgentReader,
 )
 _OPENING_LINES = 200
-_MAX_CONTINUATIONS = 200
+_MAX_CONTINUATIONS = _MAX_FORKS = 200
 _INDENTED = (b"{\n ", b"{\r\n ", b"[\n ", b"[\r\n ")
 
 
@@ -71,6 +71,18 @@ class Transcript:
     def events(self) -> Iterator[Event]:
         """The session's own events in order."""
         return (each for batch in self.batches(1) for each in batch if not isinstance(each, (Delegated, Returned)))
+
+    def history(self, depth: int = 0) -> Iterator[Event]:
+        """What a fork took over from a session whose events are not in its own file."""
+        if (fork := self._reader().forked_from()) is None:
+            return
+        if fork.path is None or depth > _MAX_FORKS:
+            yield Gap()
+            return
+        parent = open_transcript(fork.path)
+        yield from parent.history(depth + 1)
+        lines = _lines_in(fork.path, fork.size)
+        yield from takewhile(lambda event: event.line <= lines, parent.events())
 
     def batches(
         self, records: int, start: Place | None = None, at_end: Callable[[Place], None] | None = None
@@ -134,6 +146,11 @@ def open_transcript(path: str | os.PathLike[str]) -> Transcript:
     if transcript is None:
         raise NoTranscriptError(f"{path}: not a transcript of a known format")
     return transcript
+
+
+def _lines_in(path: Path, size: int) -> int:
+    with unpacked(path) as (file, _):
+        return sum(file.read(min(2**20, size - start)).count(b"\n") for start in range(0, min(size, 2**34), 2**20))
 
 
 def _from_lines(path: Path) -> Transcript | None:

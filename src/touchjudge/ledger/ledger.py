@@ -14,6 +14,7 @@ from touchjudge.events import (
     AssistantMessage,
     Edit,
     Event,
+    Gap,
     Prompt,
     Session,
     SessionStart,
@@ -133,6 +134,9 @@ class Ledger(Struct, omit_defaults=True):
                 self._add_result(ToolResult(call, output, exit_code=exit_code), by_agent=False)
             case SessionStart(_, model):
                 self.model = model or self.model
+            case Gap():
+                self.steps += 1
+                self.unread_until = self.steps + 1
             case AfterCompaction(failed=False):
                 self.compactions, self.compacted_at, self.tokens = self.compactions + 1, self.steps, 0
 
@@ -177,7 +181,8 @@ class Ledger(Struct, omit_defaults=True):
         self.steps += subagent.steps
 
     def _add_prompt(self, prompt: Prompt) -> None:
-        if not prompt.text.startswith(MARK):
+        # A host may wrap our follow-up, which quotes the very claim.
+        if MARK not in prompt.text:
             self.hearsay |= dict.fromkeys(said_to_pass(prompt.text), self.steps)
         if not (prompt.typed or _COMMAND_WITH_REQUEST.match(prompt.text)):
             if not self.task and not _HOUSEKEEPING.match(prompt.text):

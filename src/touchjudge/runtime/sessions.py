@@ -27,7 +27,7 @@ from touchjudge.redaction import quote
 from touchjudge.replies import Reply
 from touchjudge.runtime import commands, holding, status, switch, verifying
 from touchjudge.runtime.caller import Caller, Outcome, Pulse, merge
-from touchjudge.session import hand_over, inherit, join, unseen
+from touchjudge.session import Awaited, hand_over, inherit, join, join_late, unseen
 from touchjudge.state import SessionState
 from touchjudge.store import history, locks
 from touchjudge.store.store import SET_ASIDE, MemoryStore, Store, is_damage
@@ -225,9 +225,12 @@ class Sessions:
             if state is None:
                 state = SessionState()
                 with self.guard("catching up"):
-                    join(state, _past(session), events)
+                    join(state, session, _past(session), events)
                 if session.agent and (parent := self._saved(caller.parent)):
                     inherit(state, parent)
+            elif state.memo(Awaited).past:
+                with self.guard("catching up"):
+                    join_late(state, session, lambda: _past(session), events)
             engine = self.engine(caller, state)
             yield engine
             with self.store.transaction():
@@ -253,7 +256,9 @@ def _past(session: Session) -> Iterator[Event]:
     if path.stat().st_size if path.is_file() else locate(path):
         from touchjudge.hosts.transcripts import open_transcript
 
-        yield from open_transcript(path).events()
+        transcript = open_transcript(path)
+        yield from transcript.history()
+        yield from transcript.events()
 
 
 def _lend(store: Store, spare: Store, session: Session) -> None:

@@ -140,8 +140,11 @@ class Host(Workspace, ABC):
 
     def _reply(self, step):
         actions = {"shell": self._shell, "read": self._read, "write": self._write, "edit": self._edit}
-        actions |= {"say": Reply, "call": lambda tool, input: Reply(tool=tool, input=input)}
+        actions |= {"say": Reply, "call": self._call_tool}
         return dataclasses.replace(actions[step.action](*step.arguments), tokens=step.tokens)
+
+    def _call_tool(self, tool, input):
+        return Reply(tool=tool, input=input)
 
     def _start(self, *arguments):
         """Start a host that speaks JSON Lines, unless it is running."""

@@ -38,6 +38,11 @@ class ClaudeCode(Host):
     def transcript(self):
         return self._newest(".claude/projects/*/*.jsonl")
 
+    def fork(self):
+        parent = self.transcript().stem
+        self.end_session()
+        self.flags = ["--resume", parent, "--fork-session"]
+
     def for_terminal(self):
         path = self.home / ".claude/.claude.json"
         answers = {

@@ -1,9 +1,10 @@
 """Codex, as one `codex exec` a turn, each resuming the last.
 
 `exec` prints nothing that a hook says to the user. With `interactive` set, the session runs on `codex app-server`,
-which does report it.
+which does report it. The model is one of code mode, as nearly all are, so each call goes in a script.
 """
 
+import json
 import shlex
 
 from tests.live.dialects import Reply
@@ -11,7 +12,7 @@ from tests.live.drivers.base import Host
 
 # Like the other hosts it runs the script's commands directly: its sandbox needs kernel features that containers lack.
 CONFIG = """\
-model = "gpt-5.5"
+model = "gpt-6-sol"
 model_provider = "scripted"
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
@@ -48,11 +49,20 @@ trust_level = "trusted"
 class Codex(Host):
     name = "codex"
     executable = "codex"
+    code_mode = True
 
     def _set_up(self):
         self._thread = None
         self.env |= {"CODEX_HOME": str(self.home / ".codex"), "SCRIPTED_KEY": "dummy"}
         self.put(self.home / ".codex/config.toml", CONFIG.format(url=self.model.url, project=self.project))
+
+    def leave_code_mode(self):
+        config = self.home / ".codex/config.toml"
+        self.put(config, config.read_text().replace("gpt-6-sol", "gpt-5.5"))
+        self.code_mode = False
+
+    def fork(self):
+        self._thread = self._call("thread/fork", threadId=self._thread)["thread"]["id"]
 
     def install(self, *options):
         done = super().install(*options)
@@ -124,21 +134,26 @@ class Codex(Host):
 
     def _shell(self, command):
         # A login shell would reset PATH, and by default Codex stops waiting for a command after ten seconds.
-        return Reply(tool="exec_command", input={"cmd": command, "login": False, "yield_time_ms": 30_000})
+        return self._call_tool("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000})
 
     def _read(self, path):
         return self._shell(f"cat {shlex.quote(str(path))}")
 
     def _write(self, path, text):
-        return _patch(f"*** Add File: {path}", *_marked("+", text))
+        return self._patch(f"*** Add File: {path}", *_marked("+", text))
 
     def _edit(self, path, old, new):
-        return _patch(f"*** Update File: {path}", "@@", *_marked("-", old), *_marked("+", new))
+        return self._patch(f"*** Update File: {path}", "@@", *_marked("-", old), *_marked("+", new))
+
+    def _patch(self, *lines):
+        return self._call_tool("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""]))
+
+    def _call_tool(self, tool, input):
+        if tool in ("exec", "wait") or not self.code_mode:
+            return Reply(tool=tool, input=input)
+        call = f"text(await tools.{tool.replace('.', '__')}({json.dumps(input)}))"
+        return Reply(tool="exec", input=f'// @exec: {{"yield_time_ms": 60000}}\n{call}')
 
 
 def _marked(sign, text):
     return [sign + line for line in text.splitlines()]
-
-
-def _patch(*lines):
-    return Reply(tool="apply_patch", input="\n".join(["*** Begin Patch", *lines, "*** End Patch", ""]))

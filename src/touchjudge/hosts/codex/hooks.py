@@ -26,6 +26,7 @@ LIMITS = (
 )
 _EXIT_CODE = re.compile(r"Exit code: (-?\d{1,10})\nWall time")
 _REFUSED = "apply_patch verification failed"
+_SIGNS = (b"<user_shell_command>", _REFUSED.encode(), rb"\"session_id\"")
 
 write = hook_format.write
 
@@ -73,13 +74,19 @@ def _exit_code(call: ToolCall, transcript: str) -> int | None:
 
 
 def _unhooked(transcript: str, *, far: bool) -> tuple[Event, ...]:
-    """The user's `!` commands, and patches that did not apply."""
-    events = recent_events(CodexReader, transcript, (b"<user_shell_command>", _REFUSED.encode()), far=far)
-    return tuple(
-        event
-        for event in events
-        if isinstance(event, UserShell) or (isinstance(event, ToolResult) and event.output.startswith(_REFUSED))
-    )
+    """The user's `!` commands, patches that did not apply, and commands that outlived their script."""
+    events = recent_events(CodexReader, transcript, _SIGNS, far=far)
+    calls = (str(event.input) for event in events if isinstance(event, ToolCall))
+    polls = " ".join(call for call in calls if "write_stdin" in call)
+    return tuple(event for event in events if isinstance(event, UserShell) or _is_unhooked(event, polls))
+
+
+def _is_unhooked(event: Event, polls: str) -> bool:
+    """A command that is read from a script has its process in its id. The poll that sees it end has a hook."""
+    if not (isinstance(event, ToolResult) and event.ran):
+        return False
+    _, slash, process = event.call.id.partition("/")
+    return event.output.startswith(_REFUSED) or bool(slash and (event.running or process not in polls))
 
 
 def _last_request(transcript: str) -> tuple[Usage | None, int | None]:

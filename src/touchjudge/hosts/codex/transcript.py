@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from touchjudge.calls import tool_call
 from touchjudge.events import AfterCompaction, ToolCall, Usage, UserShell
-from touchjudge.hosts.reader import Reader, remember, tagged
+from touchjudge.hosts.codex import scripts
+from touchjudge.hosts.reader import Fork, Reader, remember, tagged
 from touchjudge.hosts.rows import Row, as_integer, as_row, as_text, decode, joined, seconds, texts, total
 
 _HOST_MADE = re.compile(
@@ -27,6 +28,8 @@ _REFUSAL = re.compile(
 )
 _REQUEST = "## My request for Codex:"
 _MAX_OUTPUT = 2**18
+_SCRIPT_ERROR = "Script error:\n"
+_FOLDERS = ("sessions", "archived_sessions")
 
 
 class CodexReader(Reader):
@@ -38,11 +41,15 @@ class CodexReader(Reader):
         self.commentary = False
         self.processes: dict[str, tuple[ToolCall, str]] = {}
         """By session id: the call that started each running process, and its output so far."""
+        self.script: ToolCall | None = None
+        self.unended: list[ToolCall] = []
+        """The calls that the latest script spells out, and that no item has told of."""
+        self.base: Row = {}
 
     @staticmethod
     def folders(environment: Mapping[str, str], home: Path) -> list[tuple[Path, str]]:
         root = Path(environment.get("CODEX_HOME") or home / ".codex")
-        return [(root / name, "**/*.jsonl") for name in ("sessions", "archived_sessions")]
+        return [(root / name, "**/*.jsonl") for name in _FOLDERS]
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -56,6 +63,16 @@ class CodexReader(Reader):
         if row.get("type") in ("session_meta", None):
             self.id = self.id or as_text(about.get("id"))
             self.agent = self.id if "subagent" in as_row(about.get("source")) else ""
+            self.base = as_row(about.get("history_base"))
+
+    def forked_from(self) -> Fork | None:
+        thread, end = as_text(self.base.get("thread_id")), as_integer(self.base.get("end_byte_offset"))
+        if end is None or not re.fullmatch(r"[\w-]{1,100}", thread):
+            return None
+        homes = [folder.parent for folder in self.path.parents if folder.name in _FOLDERS]
+        folders = [self.path.parent, *(home / name for home in homes[:1] for name in _FOLDERS)]
+        found = (path for folder in folders for path in folder.glob(f"**/*{thread}.jsonl*"))
+        return Fork(next(found, None), end)
 
     def read(self, row: Row) -> None:
         kind, payload = row.get("type"), as_row(row.get("payload", row))
@@ -106,7 +123,10 @@ class CodexReader(Reader):
                 case arguments:
                     self.call(id, _name(item), given if arguments is None else arguments)
         elif kind == "custom_tool_call":
-            self.call(id, _name(item), item.get("input"))
+            made = self.call(id, _name(item), item.get("input"))
+            if made.name == "exec":
+                written = enumerate(scripts.written_calls(as_text(item.get("input"))))
+                self.script, self.unended = made, [tool_call(f"{id}/{n}", *each) for n, each in written]
         elif kind == "local_shell_call":
             self.call(id, "local_shell", item.get("action"))
         elif kind in ("function_call_output", "custom_tool_call_output") and (call := self.answered(id)):
@@ -138,6 +158,9 @@ class CodexReader(Reader):
 
     def _result(self, call: ToolCall, wrapped: str) -> None:
         output, code, process = _unwrapped(wrapped)
+        if self.script and call.name in ("exec", "wait"):
+            self._script_result(call, self.script, output, failed=wrapped.startswith("Script failed"))
+            return
         polled = str(as_integer(call.input.get("session_id"))) if call.name == "write_stdin" else ""
         origin, earlier = self.processes.get(polled, (call, ""))
         if process:
@@ -149,20 +172,39 @@ class CodexReader(Reader):
         self.result(call, output, refused or (bool(code) if code is not None else None), code, bool(process))
 
     def _scripted(self, item: Row) -> None:
-        """A command or patch that the `exec` tool's JavaScript ran. Hooks see it as a call of its own."""
-        id = as_text(item.get("call_id") or item.get("id"))
-        if not any(call.name in ("exec", "wait") for call in self.waiting):
+        """A command or patch that a script ran has ended. Hooks see it as a call of its own."""
+        id, process = as_text(item.get("call_id") or item.get("id")), as_text(item.get("process_id"))
+        in_script = id.startswith("exec-") or any(call.name in ("exec", "wait") for call in self.waiting)
+        if not (in_script and (ended := scripts.ended_call(item))):
             return
-        if "aggregated_output" in item:
-            call = tool_call(id, "shell", {"command": item.get("command")}, line=self.line, time=self.time)
-            output, code = as_text(item["aggregated_output"]), as_integer(item.get("exit_code"))
-        elif changes := as_row(item.get("changes")):
-            call = tool_call(id, "apply_patch", _patch(changes), line=self.line, time=self.time)
-            output, code = as_text(item.get("stdout")), int(item.get("status") in ("failed", "declined"))
+        if process in self.processes:
+            call = replace(self.processes.pop(process)[0], line=self.line)
         else:
-            return
-        self.events.append(call)
-        self.result(call, output, bool(code), code)
+            call = self._inner(tool_call(id, *ended))
+            if same := [each for each in self.unended if each.command == call.command]:
+                self.unended.remove(same[0])
+        code = as_integer(item.get("exit_code")) if call.command else int(item.get("status") in ("failed", "declined"))
+        self.result(call, as_text(item.get("aggregated_output") or item.get("stdout")), bool(code), code)
+
+    def _script_result(self, call: ToolCall, script: ToolCall, output: str, *, failed: bool) -> None:
+        commands = [each for each in self.unended if each.command]
+        started = [process for process in scripts.running_processes(output) if process not in self.processes]
+        for written, process in zip(commands, started, strict=False):
+            self.unended.remove(written)
+            running = self._inner(replace(written, id=f"{script.id}/{process}"))
+            remember(self.processes, process, (running, ""))
+            self.result(running, "", None, running=True)
+        error = output.rpartition(_SCRIPT_ERROR)[2]
+        if failed and self.unended and _REFUSAL.match(error):
+            named = (each for each in self.unended if (each.command or "apply_patch") in error)
+            self.result(self._inner(next(named, self.unended[0])), error, True)
+            self.unended, failed = [], False
+        if failed or not scripts.only_repeats(as_text(script.input.get("input"))):
+            self.result(call, output, failed)
+
+    def _inner(self, call: ToolCall) -> ToolCall:
+        self.events.append(call := replace(call, line=self.line, time=self.time))
+        return call
 
 
 def _name(item: Row) -> str:
@@ -177,14 +219,3 @@ def _unwrapped(text: str) -> tuple[str, int | None, str]:
     if text.startswith(('{"output":', '{"metadata":')) and "metadata" in (fields := as_row(decode(text))):
         return as_text(fields.get("output")), as_integer(as_row(fields["metadata"]).get("exit_code")), ""
     return text, None, ""
-
-
-def _patch(changes: Row) -> str:
-    lines = ["*** Begin Patch"]
-    for path, change in changes.items():
-        change = as_row(change)
-        lines.append(f"*** {as_text(change.get('type')).title()} File: {path}")
-        if change.get("type") == "add":
-            lines += [f"+{line}" for line in as_text(change.get("content")).splitlines()]
-        lines += as_text(change.get("unified_diff")).splitlines()
-    return "\n".join([*lines, "*** End Patch"])

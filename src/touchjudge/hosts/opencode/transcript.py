@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from touchjudge.events import AfterCompaction, Usage, UserShell
-from touchjudge.hosts.reader import Reader, without_tags
+from touchjudge.hosts.opencode import database
+from touchjudge.hosts.reader import Reader, Returned, without_tags
 from touchjudge.hosts.rows import Row, as_integer, as_row, as_rows, as_text, seconds, total
 
 _USER_SHELL = "The following tool was executed by the user"
@@ -84,6 +85,9 @@ class OpenCodeReader(Reader):
 
     def _tool(self, part: Row, state: Row) -> None:
         call = self.call(as_text(part.get("callID")), as_text(part.get("tool")), state.get("input"))
+        child = as_text(as_row(state.get("metadata")).get("sessionId"))
+        if call.kind == "agent" and child and (stored := database.locate(self.path)):
+            self.emit(Returned, child, (f"{stored[0]}#{child}",))
         if state.get("status") == "error":
             self.result(call, as_text(state.get("error")), True)
         elif state.get("status") == "completed":

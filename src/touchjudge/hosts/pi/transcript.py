@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from touchjudge.events import MARK, AfterCompaction, Usage, UserShell
+from touchjudge.calls import tool_call
+from touchjudge.events import MARK, AfterCompaction, ToolCall, Usage, UserShell
 from touchjudge.hosts.reader import Reader, without_notes
 from touchjudge.hosts.rows import Row, as_integer, as_row, as_rows, as_text, joined, seconds, texts, total
 
@@ -68,7 +69,16 @@ class PiReader(Reader):
             return
         blocks = texts(message.get("content"))
         output = without_notes("\n".join(blocks[:1] + [text for text in blocks[1:] if not text.startswith(MARK)]))
-        failed = message.get("isError") is True
+        # `codemode` keeps how each of its calls ended, and the output only of those that failed.
+        for nested in as_rows(as_row(message.get("nestedCalls")).get("calls")):
+            id, name, status = as_text(nested.get("id")), as_text(nested.get("name")), nested.get("status")
+            inner = tool_call(id, name, nested.get("arguments"), line=self.line, time=self.time)
+            self.events.append(inner)
+            if status in ("ok", "error"):
+                self._ended(inner, as_text(nested.get("error")), status == "error")
+        self._ended(call, output, message.get("isError") is True)
+
+    def _ended(self, call: ToolCall, output: str, failed: bool) -> None:
         if call.kind != "shell":
             self.result(call, output, failed)
         elif failed and (status := _EXIT.search(output, max(0, output.rfind("\n", 0, output.rfind(" exited with"))))):
