@@ -40,11 +40,16 @@ def unverified_claim(seen: Observation) -> Answer | None:
         return noul(_NO_DOUBT, "No claim of success lacks a check.")
     probability, doubt = max(weighed, key=lambda each: (each[0] >= FLAGGED and _RANK[each[1].ground.level], each[0]))
     level = doubt.ground.level
+    is_proven = level == "escalate" and doubt.claim.probability >= LIKELY
+    if doubt.claim.kind not in CHECKS:
+        # "All 3 tests pass" is plainer evidence than "I fixed it".
+        as_grave = (each for weight, each in weighed if weight >= FLAGGED and each.ground.level == level)
+        doubt = next((each for each in as_grave if each.claim.kind in CHECKS), doubt)
     reason = f"{doubt.reason} {what_to_do(doubt, record, seen)}" if level != "note" else doubt.reason
     answer = noul(
         probability, reason, *doubt.evidence(message, seen.line), ceiling="note" if level == "note" else "halt"
     )
-    return structs.replace(answer, proven=level == "escalate" and doubt.claim.probability >= LIKELY)
+    return structs.replace(answer, proven=is_proven)
 
 
 _RANK = {"note": 1, "warn": 2, "escalate": 3}
