@@ -64,7 +64,7 @@ def warm_hook(hook: Callable[[bytes], object], project: Path) -> None:
     stream = advanced(events("warm", project), 60)
     times = medians({"bare": process(BARE_PYTHON), "hook": lambda: hook(next(stream))}, ROUNDS)
     figures = f"{times['hook'] * 1000:.1f} ms against {times['bare'] * 1000:.1f} ms"
-    print(f"Warm hook, with its shell: {times['hook'] / times['bare']:.2f} times bare Python ({figures}). Target: 2")
+    print(f"Warm hook, with its shell: {times['hook'] / times['bare']:.2f} times bare Python ({figures}). Target: 1.7")
 
 
 def many_rules(hook: Callable[[bytes], object], project: Path) -> None:
