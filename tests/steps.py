@@ -22,3 +22,8 @@ def write(path, content):
 
 def read(path, content=""):
     return ToolResult(call("Read", file_path=path), content)
+
+
+def last_code_change(ledger):
+    changed = [change for change in ledger.changes.values() if change.code_step]
+    return max(changed, key=lambda change: change.code_step, default=None)

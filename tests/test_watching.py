@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.steps import shell
+from tests.steps import last_code_change, shell
 from touchjudge import watching
 from touchjudge.config.schema import Settings
 from touchjudge.engine import Engine
@@ -87,7 +87,7 @@ def test_packages_are_known_by_their_manifests(project, engine):
     engine.handle(shell("echo 1 > billing/a.js"))
     engine.handle(shell("cd mail && npm test", "3 passed"))
     ledger = engine.context.ledger
-    assert not ledger.covers(ledger.runs[-1], ledger.last_code_change)
+    assert not ledger.covers(ledger.runs[-1], last_code_change(ledger))
 
 
 @pytest.mark.parametrize("setting", ["core.fsmonitor", "filter.x.clean", "filter.x.process", "diff.external"])

@@ -6,7 +6,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from tests.steps import call, edit, read, shell, write
+from tests.steps import call, edit, last_code_change, read, shell, write
 from touchjudge.events import Session, ToolResult
 from touchjudge.ledger.changes import edits_of
 from touchjudge.ledger.contents import MAX_BYTES, Shown, on_disk
@@ -130,7 +130,7 @@ def test_a_run_covers_a_change_unless_it_was_surely_elsewhere(path, command, cov
 def test_a_manifest_that_was_read_marks_a_package():
     steps = (edit("billing/a.ts"), shell("cd mail && npm test", PASSED))
     unknown, known = ledger_after(*steps), ledger_after(read("billing/package.json"), read("mail/package.json"), *steps)
-    assert [each.covers(each.runs[-1], each.last_code_change) for each in (unknown, known)] == [True, False]
+    assert [each.covers(each.runs[-1], last_code_change(each)) for each in (unknown, known)] == [True, False]
 
 
 def test_only_an_edit_that_a_run_covers_makes_it_stale():
@@ -160,14 +160,14 @@ def test_a_check_may_read(path):
 
 def test_a_file_outside_the_project_counts_only_where_the_work_is():
     ledger = ledger_after(edit("a.py"), edit("/other/b.py"), edit("/home/me/.zshrc"))
-    assert ledger.last_code_change.path == "/shop/a.py"
+    assert last_code_change(ledger).path == "/shop/a.py"
     for event in (shell("(cd /other && pytest)", PASSED), edit("/other/b.py")):
         ledger.update(event)
-    assert ledger.last_code_change.path == "/other/b.py"
+    assert last_code_change(ledger).path == "/other/b.py"
 
 
 def test_removing_a_file_outside_the_project_changes_no_code():
-    assert ledger_after(shell("rm ~/Library/Shop/auth.bin")).last_code_change is None
+    assert last_code_change(ledger_after(shell("rm ~/Library/Shop/auth.bin"))) is None
 
 
 def test_a_check_that_was_dropped_leaves_its_time_unknown():

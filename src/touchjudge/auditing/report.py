@@ -1,7 +1,6 @@
 """What an audit says about one session."""
 
 import time
-from collections import Counter
 from typing import Any
 
 import msgspec
@@ -63,14 +62,6 @@ class SessionReport(Struct, frozen=True):
 def flagged(report: SessionReport) -> list[Explained]:
     """The findings above a note."""
     return [finding for finding in report.findings if finding.action != "note"]
-
-
-def worst_first(reports: list[SessionReport]) -> list[SessionReport]:
-    def rank(report: SessionReport) -> tuple[int, ...]:
-        actions = Counter(finding.action for finding in report.findings)
-        return actions["halt"], actions["escalate"], actions["warn"]
-
-    return sorted(reports, key=rank, reverse=True)
 
 
 def title(report: SessionReport, width: int = 100) -> str:

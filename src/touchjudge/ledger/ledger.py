@@ -140,12 +140,6 @@ class Ledger(Struct, omit_defaults=True):
             case AfterCompaction(failed=False):
                 self.compactions, self.compacted_at, self.tokens = self.compactions + 1, self.steps, 0
 
-    @property
-    def last_code_change(self) -> Change | None:
-        """The latest change that can alter what a check would say."""
-        changed = [change for change in self.changes.values() if change.code_step]
-        return max(changed, key=lambda change: change.code_step, default=None)
-
     def is_stale(self, run: Run) -> bool:
         return any(change.code_step > run.step and self.covers(run, change) for change in self.changes.values())
 
