@@ -20,7 +20,7 @@ _CORRECT = "Put that right, or say what the record shows."
 _CANNOT_RUN = re.compile(
     r"command not found|: not found|not recognized|No module named|not installed|[Pp]ermission denied"
 )
-_FILTERS = re.compile(r"(?: 2>&1)?(?: ?\| ?(?:tail|head|grep|tee|cat)\b.*)?$")
+_FILTERS = re.compile(r""" 2>&1| ?(?<!\|)\| ?(?:tail|head|grep|tee|cat)\b(?: ?(?:"[^"]*"|'[^']*'|[^;&\s]))*+""")
 _DOES_MORE = re.compile(r"\b(?:git|gh|rm|sed|mv|kill|deploy|publish)\b|[>`]|<<")
 _NPM = {"test": "npm test", "build": "npm run build", "typecheck": "npx tsc --noEmit", "lint": "npm run lint"}
 # By the ending of the edited file, for a session that has not shown the project's own command.
