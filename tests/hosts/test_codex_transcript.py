@@ -118,3 +118,32 @@ def test_a_denied_command_is_read_from_the_script(arguments):
 def test_what_a_script_got_from_other_tools_is_kept():
     (result,) = read(scripted("text(await tools.mcp__docs__get({}))", "Script completed\nOutput:\nA page"), ToolResult)
     assert result.output == "A page"
+
+
+def printing(*blocks):
+    return [{"type": "input_text", "text": text} for text in ("Script completed\nWall time 1 s\nOutput:\n", *blocks)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "code"),
+    [
+        ('{"chunk_id":"a","session_id":7,"output":"...\\n"}', '{"chunk_id":"b","exit_code":1,"output":"1 failed"}', 1),
+        ("...\n", "1 failed", None),
+    ],
+)
+def test_without_items_a_command_and_its_poll_are_read_from_their_scripts(first, second, code):
+    rows = scripted('text(await tools.exec_command({cmd: "pytest"}))', printing(first))
+    rows += scripted('text(await tools.write_stdin({session_id: 7, chars: ""}))', printing(second))
+    _, last = read(rows, ToolResult)
+    assert (last.call.command, last.exit_code, last.running) == ("pytest", code, False)
+    assert last.output.endswith("1 failed")
+
+
+@pytest.mark.parametrize(
+    ("blocks", "results"), [(("a", "b"), [("ls", "a"), ("pwd", "b")]), (("a, b",), [("ls\npwd", "a, b")])]
+)
+def test_outputs_go_to_their_commands_where_they_can_be_told_apart(blocks, results):
+    source = 'await Promise.all([tools.exec_command({cmd: "ls"}), tools.exec_command({cmd: "pwd"})])'
+    assert [
+        (each.call.command, each.output) for each in read(scripted(source, printing(*blocks)), ToolResult)
+    ] == results

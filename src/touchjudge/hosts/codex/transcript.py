@@ -44,6 +44,11 @@ class CodexReader(Reader):
         self.script: ToolCall | None = None
         self.unended: list[ToolCall] = []
         """The calls that the latest script spells out, and that no item has told of."""
+        self.blocks: list[str] = []
+        """What it has printed so far."""
+        self.has_items = False
+        self.latest: ToolCall | None = None
+        """The latest command whose script did not print whether it had ended."""
         self.base: Row = {}
 
     @staticmethod
@@ -126,12 +131,18 @@ class CodexReader(Reader):
             made = self.call(id, _name(item), item.get("input"))
             if made.name == "exec":
                 written = enumerate(scripts.written_calls(as_text(item.get("input"))))
-                self.script, self.unended = made, [tool_call(f"{id}/{n}", *each) for n, each in written]
+                self.script, self.unended = made, [tool_call(f"{id}#{n}", *each) for n, each in written]
+                self.blocks = []
         elif kind == "local_shell_call":
             self.call(id, "local_shell", item.get("action"))
         elif kind in ("function_call_output", "custom_tool_call_output") and (call := self.answered(id)):
             output = item.get("output")
-            self._result(call, joined(output.get("content") if isinstance(output, dict) else output))
+            content = output.get("content") if isinstance(output, dict) else output
+            if self.script and call.name in ("exec", "wait"):
+                self._script_result(call, self.script, list(texts(content)))
+            else:
+                wrapped = joined(content)
+                self._result(call, *_unwrapped(wrapped), refusal=_REFUSAL.match(wrapped) is not None)
 
     def _user(self, item: Row) -> None:
         # Newer releases say where each block came from.
@@ -156,11 +167,7 @@ class CodexReader(Reader):
             self.final = None
         self.prompt(text, typed=typed)
 
-    def _result(self, call: ToolCall, wrapped: str) -> None:
-        output, code, process = _unwrapped(wrapped)
-        if self.script and call.name in ("exec", "wait"):
-            self._script_result(call, self.script, output, failed=wrapped.startswith("Script failed"))
-            return
+    def _result(self, call: ToolCall, output: str, code: int | None, process: str, *, refusal: bool = False) -> None:
         polled = str(as_integer(call.input.get("session_id"))) if call.name == "write_stdin" else ""
         origin, earlier = self.processes.get(polled, (call, ""))
         if process:
@@ -168,7 +175,7 @@ class CodexReader(Reader):
         elif code is not None and polled in self.processes:
             del self.processes[polled]
             call, output = replace(origin, id=call.id, line=call.line, time=call.time), earlier + output
-        refused = code is None and _REFUSAL.match(wrapped) is not None
+        refused = code is None and refusal
         self.result(call, output, refused or (bool(code) if code is not None else None), code, bool(process))
 
     def _scripted(self, item: Row) -> None:
@@ -177,6 +184,7 @@ class CodexReader(Reader):
         in_script = id.startswith("exec-") or any(call.name in ("exec", "wait") for call in self.waiting)
         if not (in_script and (ended := scripts.ended_call(item))):
             return
+        self.has_items |= "aggregated_output" in item
         if process in self.processes:
             call = replace(self.processes.pop(process)[0], line=self.line)
         else:
@@ -186,21 +194,47 @@ class CodexReader(Reader):
         code = as_integer(item.get("exit_code")) if call.command else int(item.get("status") in ("failed", "declined"))
         self.result(call, as_text(item.get("aggregated_output") or item.get("stdout")), bool(code), code)
 
-    def _script_result(self, call: ToolCall, script: ToolCall, output: str, *, failed: bool) -> None:
-        commands = [each for each in self.unended if each.command]
-        started = [process for process in scripts.running_processes(output) if process not in self.processes]
-        for written, process in zip(commands, started, strict=False):
-            self.unended.remove(written)
-            running = self._inner(replace(written, id=f"{script.id}/{process}"))
-            remember(self.processes, process, (running, ""))
-            self.result(running, "", None, running=True)
+    def _script_result(self, call: ToolCall, script: ToolCall, blocks: list[str]) -> None:
+        header, _, first = "".join(blocks[:1]).partition("Output:\n")
+        self.blocks += [block[-_MAX_OUTPUT:] for block in (first, *blocks[1:]) if block]
+        if header.startswith("Script running"):
+            return
+        output, failed = "\n".join(self.blocks), not header.startswith("Script completed")
         error = output.rpartition(_SCRIPT_ERROR)[2]
         if failed and self.unended and _REFUSAL.match(error):
-            named = (each for each in self.unended if (each.command or "apply_patch") in error)
+            named = (each for each in self.unended if (each.command or each.name) in error)
             self.result(self._inner(next(named, self.unended[0])), error, True)
-            self.unended, failed = [], False
-        if failed or not scripts.only_repeats(as_text(script.input.get("input"))):
-            self.result(call, output, failed)
+            return
+        is_told = not failed and self._take_printed(script, [each for each in self.unended if each.kind == "shell"])
+        if not (is_told and scripts.only_repeats(as_text(script.input.get("input")))):
+            self.result(call, output or header, failed)
+
+    def _take_printed(self, script: ToolCall, calls: list[ToolCall]) -> bool:
+        """Give a result to each command and poll that no item told of. False if no call has the script's output."""
+        if not calls:
+            return self.has_items or "apply_patch" in as_text(script.input.get("input"))
+        printed = scripts.printed(self.blocks, len(calls))
+        if printed is None and not self.has_items and (commands := [each.command for each in calls if each.command]):
+            calls = [replace(next(each for each in calls if each.command), command="\n".join(commands))]
+            printed = scripts.printed(self.blocks, 1)
+        for written, (output, code, process) in zip(calls, printed or (), strict=False):
+            if written.command and process:
+                self._result(self._inner(replace(written, id=f"{script.id}/{process}")), output, code, process)
+            elif not self.has_items:
+                self._unitemised(self._inner(written), output, code, process)
+        return self.has_items or printed is not None
+
+    def _unitemised(self, call: ToolCall, output: str, code: int | None, process: str) -> None:
+        polled = str(call.input.get("session_id", ""))
+        if polled and polled not in self.processes and self.latest:
+            remember(self.processes, polled, (self.latest, ""))
+        if polled in self.processes and code is None and not process:
+            origin, earlier = self.processes[polled]
+            self.processes[polled] = origin, (output := (earlier + output)[-_MAX_OUTPUT:])
+            call = replace(origin, id=call.id, line=call.line, time=call.time)
+        elif call.command:
+            self.latest = call if code is None else None
+        self._result(call, output, code, process)
 
     def _inner(self, call: ToolCall) -> ToolCall:
         self.events.append(call := replace(call, line=self.line, time=self.time))
