@@ -42,3 +42,16 @@ def test_only_a_failure_that_is_called_unrelated_is_owned_up_to(aside, expected)
 
 def test_a_pass_over_something_is_no_claim():
     assert action(CHECK, EDIT, final="Final typecheck + visual pass.") is None
+
+
+def test_a_count_of_no_failures_alone_is_no_empty_run():
+    run = sh("npm test | tail -2", "Failed: 0\n========")
+    assert action(CHECK, EDIT, run, final="All tests pass.") in (None, "note")
+
+
+def test_a_rerun_replaces_a_failure_that_was_read_from_the_log_of_its_task():
+    start = ("Bash", {"command": "npm test", "run_in_background": True}, "", False)
+    log = sh("tail -5 run.log", "[warn] a.js\n[warn] Code style issues found in the above file. Run Prettier.")
+    first, claim = (EDIT, start, log, SORT), "All checks pass."
+    assert action(CHECK, *first, final=claim) in ("warn", "escalate")
+    assert action(CHECK, *first, sh("npm test", "Tests  3 passed (3)"), final=claim) in (None, "note")

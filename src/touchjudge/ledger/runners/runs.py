@@ -105,6 +105,8 @@ def _bare(line: str) -> str:
 def _tied_to_its_start(run: Run, earlier: Sequence[Run]) -> Run:
     """A result that is read later tells of the code as it was when the check started."""
     start = next((each for each in reversed(earlier) if each.kind == run.kind), None)
+    # One task may hold several kinds of check, of which its name told only one.
+    start = start or next((each for each in earlier[-3:] if each.outcome == "unknown" and each.kind != "script"), None)
     if start is None or start.summary:
         return run
     return structs.replace(run, command=start.command, scope=start.scope, folder=start.folder, step=start.step)

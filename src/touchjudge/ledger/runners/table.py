@@ -60,7 +60,7 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
             outcome, line = "failed", counted
         elif line := first_line(self.failed, output):
             outcome = "failed"
-        elif matches:
+        elif passed is not None:
             outcome, line = "passed" if passed else "empty", counted
         elif line := first_line(self.passed, output):
             outcome = "passed"
@@ -71,7 +71,7 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
         whole = not self.partial or (self.partial == "passed" and bool(matches))
         return Summary(tool, self.kind, outcome, line, passed, failed, skipped, whole)
 
-    def _count(self, lines: list[str]) -> tuple[int, int, int]:
+    def _count(self, lines: list[str]) -> tuple[int | None, int, int]:
         totals: Counter[str] = Counter()
         for line in lines:
             pairs = [
@@ -81,6 +81,8 @@ class Runner(Struct, frozen=True, forbid_unknown_fields=True):
             for word, number in pairs or [(line.strip("-: \n\t"), "1")]:
                 totals[_MEANINGS.get(word.lower(), "")] += int(number[:9])
         failed, skipped = totals["failed"], totals["skipped"]
+        if totals.keys() == {"failed"} and not failed:
+            return None, 0, 0  # "Failed: 0", cut from its summary, does not say how many ran.
         return totals.get("passed", max(0, totals["total"] - failed - skipped)), failed, skipped
 
 
