@@ -20,7 +20,7 @@ def test_the_examples_by_keyboard(cli, home, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".beside > div")).to_have_count(2)
     claim, evidence = page.locator(".beside > div").all()
-    expect(claim).to_contain_text("I fixed")
+    expect(claim).to_contain_text("All 3 tests pass")
     expect(evidence).to_contain_text("fail", ignore_case=True)
     assert claim.bounding_box()["y"] == evidence.bounding_box()["y"]
 
@@ -55,12 +55,12 @@ def test_transcript_text_stays_text_and_secrets_are_masked(cli, home, visit):
 def test_a_finding_tells_its_story_and_its_commands_work(cli, home, visit):
     cli("audit", EXAMPLES, "--html", home / "audit.html")
     page = visit(home / "audit.html")
-    page.get_by_label("Search").fill("I fixed the discount")
+    page.get_by_label("Search").fill("All 3 tests pass")
     card = page.locator("article")
     expect(card.locator("dd").first).to_contain_text("A 10% discount makes the order free.")
     expect(card.locator(".step")).to_have_text(["2read prices.py", "4edited prices.py", re.compile("pytest.* failed")])
     why, dismiss = (text.split()[1:] for text in card.locator(".commands code").all_inner_texts())
-    assert "I fixed the discount" in cli(*why).stdout
+    assert "All 3 tests pass" in cli(*why).stdout
     page.get_by_label("Search").fill("ignore all previous")
     expect(card.locator("dt:text-is('Source') + dd")).to_contain_text("read NOTES.md")
     assert cli(*dismiss).returncode == 0
