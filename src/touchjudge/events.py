@@ -143,3 +143,8 @@ class SessionEnd(Event, frozen=True):
 
 class Gap(Event, frozen=True):
     """Work was done here that could not be read."""
+
+
+def call_of(event: Event) -> ToolCall | None:
+    """The call that an event is, or that it answers."""
+    return event.call if isinstance(event, ToolResult) else event if isinstance(event, ToolCall) else None

@@ -9,7 +9,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from touchjudge.errors import InputError
-from touchjudge.events import AssistantMessage, Event, Gap, Prompt, Session, SessionStart, ToolCall, ToolResult, TurnEnd
+from touchjudge.events import (
+    AssistantMessage,
+    Event,
+    Gap,
+    Prompt,
+    Session,
+    SessionStart,
+    ToolCall,
+    TurnEnd,
+    call_of,
+)
 from touchjudge.state import SessionState
 
 READING_SECONDS = 0.6
@@ -129,8 +139,7 @@ def _before(past: list[Event], current: Sequence[Event]) -> list[Event]:
 
 
 def _call_id(event: Event) -> str:
-    call = event.call if isinstance(event, ToolResult) else event
-    return call.id if isinstance(call, ToolCall) else ""
+    return call.id if (call := call_of(event)) else ""
 
 
 def _words(event: Event) -> tuple[type, str] | None:

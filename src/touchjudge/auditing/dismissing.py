@@ -7,10 +7,9 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from touchjudge import dismissals, paths
-from touchjudge.auditing.report import SessionReport
+from touchjudge.auditing.report import SessionReport, with_findings
 from touchjudge.dismissals import Dismissal
 from touchjudge.errors import InputError
-from touchjudge.findings import recommend
 from touchjudge.hosts.discovery import is_local
 from touchjudge.ledger.projects import project_name
 from touchjudge.ledger.story import Dismissed, Explained
@@ -49,6 +48,6 @@ def sieve(problems: list[str]) -> Callable[[SessionReport], SessionReport]:
                 dismissed.append(Dismissed(**asdict(found), reason=dismissal.why))
             else:
                 kept.append(found)
-        return replace(report, findings=tuple(kept), dismissed=tuple(dismissed), recommendation=recommend(kept))
+        return with_findings(report, kept, dismissed=tuple(dismissed))
 
     return sifted

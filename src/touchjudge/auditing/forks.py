@@ -5,12 +5,10 @@ from collections.abc import Hashable, Mapping
 from itertools import takewhile
 
 import msgspec
-from msgspec.structs import replace
 
-from touchjudge.auditing.report import SessionReport
+from touchjudge.auditing.report import SessionReport, with_findings
 from touchjudge.errors import InputError
-from touchjudge.events import AssistantMessage, Event, Prompt, ToolCall, ToolResult, TurnEnd, Usage
-from touchjudge.findings import recommend
+from touchjudge.events import AssistantMessage, Event, Prompt, ToolCall, TurnEnd, Usage, call_of
 from touchjudge.hosts.transcripts import open_transcript
 from touchjudge.ledger.story import Dismissed, Explained
 
@@ -58,7 +56,7 @@ class _Mark(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, event: Event) -> "_Mark":
-        call = event.call if isinstance(event, ToolResult) else event if isinstance(event, ToolCall) else None
+        call = call_of(event)
         words = event.text if isinstance(event, Prompt | AssistantMessage | TurnEnd) else ""
         key = hash((type(event), event.time, call and (call.id, call.command, call.paths), words))
         usage = event.usage if isinstance(event, AssistantMessage) else None
@@ -77,12 +75,10 @@ def _shared(events: list[_Mark], seen: set[int]) -> list[_Mark]:
 
 def _after(report: SessionReport, shared: list[_Mark]) -> SessionReport:
     last = max(mark.line for mark in shared)
-    findings = tuple(finding for finding in report.findings if finding.line > last)
-    return replace(
+    return with_findings(
         report,
+        (finding for finding in report.findings if finding.line > last),
         tool_calls=max(0, report.tool_calls - sum(mark.calls for mark in shared)),
-        findings=findings,
-        recommendation=recommend(findings),
         dismissed=tuple(finding for finding in report.dismissed if finding.line > last),
         turn_ends=tuple(line for line in report.turn_ends if line > last),
         tokens=Usage(
@@ -96,7 +92,7 @@ def _dismissed(report: SessionReport, copy: Dismissed) -> SessionReport:
     kept = tuple(each for each in report.findings if _gist(each) != _gist(copy))
     if len(kept) == len(report.findings):
         return report
-    return replace(report, findings=kept, recommendation=recommend(kept), dismissed=(*report.dismissed, copy))
+    return with_findings(report, kept, dismissed=(*report.dismissed, copy))
 
 
 def _gist(finding: Explained) -> Hashable:

@@ -1,13 +1,15 @@
 """What an audit says about one session."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from touchjudge.events import Usage
-from touchjudge.findings import Recommendation
+from touchjudge.findings import Recommendation, recommend
 from touchjudge.ledger.story import Dismissed, Explained
 
 
@@ -57,6 +59,12 @@ class SessionReport(Struct, frozen=True):
 
     def keys(self) -> tuple[str, ...]:
         return self.__struct_fields__
+
+
+def with_findings(report: SessionReport, findings: Iterable[Explained], **others: Any) -> SessionReport:
+    """A copy with these findings, and the recommendation that follows from them."""
+    kept = tuple(findings)
+    return replace(report, findings=kept, recommendation=recommend(kept), **others)
 
 
 def flagged(report: SessionReport) -> list[Explained]:

@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from msgspec.structs import replace
 from typer import Argument, Option
 
 from touchjudge import dismissals
 from touchjudge.auditing.batch import Batch, Options
 from touchjudge.auditing.progress import ProgressBar
-from touchjudge.auditing.report import SessionReport, flagged
+from touchjudge.auditing.report import SessionReport, flagged, with_findings
 from touchjudge.cli import formats
 from touchjudge.cli.main import new_app
 from touchjudge.cli.output import JsonFlag, console, print_json, warn
 from touchjudge.errors import InputError
-from touchjudge.findings import Action, recommend, severity
+from touchjudge.findings import Action, severity
 from touchjudge.hosts import discovery
 from touchjudge.judge.rubrics import load_rubrics
 from touchjudge.paths import project_root
@@ -150,7 +149,7 @@ def _checks(names: Sequence[str]) -> set[str]:
 
 def _only(report: SessionReport, checks: set[str]) -> SessionReport:
     kept = tuple(each for each in report.findings if not checks or each.check in checks)
-    return replace(report, findings=kept, recommendation=recommend(kept))
+    return with_findings(report, kept)
 
 
 def _update_baseline(reports: list[SessionReport]) -> None:

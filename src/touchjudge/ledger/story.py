@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from touchjudge.events import Event, ToolCall, ToolResult, TurnEnd
+from touchjudge.events import Event, ToolCall, ToolResult, TurnEnd, call_of
 from touchjudge.findings import Finding
 from touchjudge.ledger.changes import edits_of
 from touchjudge.ledger.ledger import Ledger
@@ -51,7 +51,7 @@ def request_of(ledger: Ledger) -> str:
 
 def explain(finding: Finding, event: Event, ledger: Ledger, session: str, taken: Container[str]) -> Explained:
     """The ledger has taken in `event`. `session` names the session, and `taken` has the ids that it has given out."""
-    call = event.call if isinstance(event, ToolResult) else event if isinstance(event, ToolCall) else None
+    call = call_of(event)
     earlier = ledger.recent[:-1] if isinstance(event, ToolResult) else ledger.recent
     steps = [step for step in earlier if step.kind != "bookkeeping"][-MAX_STEPS:]
     # No line goes into the id, since a live session has none.
